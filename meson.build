@@ -1,0 +1,44 @@
+project(
+  'libperfanalysis',
+  'c',
+  version: '1.0.0',
+  meson_version: '>= 0.61.0',
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  # A fused multiply-add changes the last digit between machines.
+  '-ffp-contract=off',
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wformat=2',
+    '-Wvla',
+    '-Wno-missing-field-initializers',
+  ),
+  language: 'c',
+)
+
+# Debian ships nanopb without a .pc file.
+nanopb = cc.find_library('protobuf-nanopb', has_headers: 'pb_decode.h', required: false)
+if not nanopb.found() or get_option('wrap_mode') == 'forcefallback'
+  nanopb = dependency('nanopb')
+endif
+libdeflate = dependency('libdeflate')
+jansson = dependency('jansson', version: '>= 2.13')
+libm = cc.find_library('m', required: false)
+threads = dependency('threads')
+
+public_includes = include_directories('include')
+install_subdir('include/perfanalysis', install_dir: get_option('includedir'))
+
+subdir('proto')
+subdir('lib')
+subdir('pkgconfig')
+subdir('tools')
+if not meson.is_subproject()
+  subdir('tests')
+endif

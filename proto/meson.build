@@ -1,0 +1,17 @@
+nanopb_generator = find_program('nanopb_generator.py', 'nanopb_generator')
+
+proto_sources = []
+foreach schema : ['profile', 'simpleperf_report', 'perfetto']
+  if import('fs').exists(schema + '.proto')
+  proto_sources += custom_target(
+    schema + '.pb',
+    input: [schema + '.proto', schema + '.options'],
+    output: [schema + '.pb.c', schema + '.pb.h'],
+    command: [
+      nanopb_generator, '-q', '-I', meson.current_source_dir(), '-D', '@OUTDIR@',
+      '-f', '@INPUT1@', schema + '.proto',
+    ],
+  )
+  endif
+endforeach
+proto_includes = include_directories('.')

@@ -1,0 +1,35 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+subdir('support')
+
+# Each folder adds `name: sources` to these.
+test_programs = {}
+corpus_programs = {}
+fault_programs = {}
+# `name: {'sources': ..., 'seeds': [folders below tests/data]}`
+fuzz_targets = {}
+
+subdir('base')
+subdir('profile')
+subdir('ab')
+subdir('um')
+subdir('simpleperf')
+subdir('rank')
+subdir('fuzz')
+
+suites = {
+  'unit': [test_programs, [shared_dep, testing_dep]],
+  'faults': [fault_programs, [static_dep, faults_dep]],
+  'corpus': [corpus_programs, [shared_dep, testing_dep]],
+}
+foreach suite, members : suites
+  foreach name, sources : members[0]
+    program = executable('test-' + name, sources, dependencies: members[1])
+    if suite != 'corpus' or get_option('corpus') != ''
+      test(name, program, suite: suite, env: test_env, depends: tools, protocol: 'tap', timeout: 120)
+    endif
+  endforeach
+endforeach

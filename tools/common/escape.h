@@ -1,0 +1,20 @@
+/* Writes names from input so that they stay text. Bad UTF-8 becomes U+FFFD, a control byte "?". */
+#ifndef CLI_ESCAPE_H
+#define CLI_ESCAPE_H
+
+#include <stdio.h>
+
+void cli_put_text(FILE *out, const char *text);
+/* For HTML and XML, in content or a quoted attribute. */
+void cli_put_markup(FILE *out, const char *text);
+/* For Markdown prose or a table's cell. */
+void cli_put_markdown(FILE *out, const char *text);
+/* For the inside of a quoted DOT string. */
+void cli_put_dot(FILE *out, const char *text);
+
+/* The columns that cli_put_text() takes, counting one for each character. */
+size_t cli_text_width(const char *text);
+/* A copy for free() that is valid UTF-8, and keeps its control bytes. */
+char *cli_valid_utf8(const char *text);
+
+#endif

@@ -1,0 +1,19 @@
+/* Figures in human units. Use one within its expression: printf("%s", cli_bytes(n).text). */
+#ifndef CLI_UNITS_H
+#define CLI_UNITS_H
+
+#include <stdint.h>
+
+typedef struct cli_figure {
+	char text[48];
+} cli_figure;
+
+/* Three significant digits, as "1.25 s" or "340 MiB"; "-" for NaN. */
+cli_figure cli_duration(double nanoseconds);
+cli_figure cli_bytes(double bytes);
+/* "1,234,567" */
+cli_figure cli_grouped(uint64_t count);
+/* The ending of a plural: "" for 1, else "s". */
+const char *cli_plural(uint64_t count);
+
+#endif

@@ -1,0 +1,37 @@
+# embed.process('page.html') makes page.html.h, which defines `page_html`, a string.
+embed = generator(
+  import('python').find_installation(),
+  output: '@PLAINNAME@.h',
+  arguments: [meson.current_source_dir() / 'common/embed.py', '@INPUT@', '@OUTPUT@'],
+)
+
+tool_includes = include_directories('.')
+subdir('common')
+
+tool_sources = {}
+subdir('compare')
+subdir('absplit')
+subdir('umcheck')
+subdir('simpleperf')
+subdir('coalesce')
+
+# Installed tools find the library beside them, also after the prefix is moved.
+up_from_bindir = []
+foreach part : get_option('bindir').split('/')
+  up_from_bindir += '..'
+endforeach
+tool_rpath = '$ORIGIN' / '/'.join(up_from_bindir) / get_option('libdir')
+
+tools = []
+foreach name, sources : tool_sources
+  tools += executable(
+    name,
+    sources,
+    include_directories: tool_includes,
+    dependencies: [shared_dep, jansson, libm],
+    link_with: tools_common,
+    install: true,
+    install_rpath: get_option('prefix') == '/usr' ? '' : tool_rpath,
+  )
+endforeach
+tools_dir = meson.current_build_dir()
