@@ -1,0 +1,361 @@
+/*
+ * perfanalysis/profile_compare.h: what changed between these profiles, and is it noise?
+ *
+ * Side A is the baseline and side B the candidate; each is one or more runs. A run is a pprof,
+ * folded-stack, `perf script`, simpleperf, V8 or speedscope profile, told by its content. A
+ * function's flat value is that of the stacks that end in it, and its cum value that of the stacks
+ * that hold it anywhere. The rules in core.h apply.
+ */
+#ifndef PFA_PROFILE_COMPARE_H
+#define PFA_PROFILE_COMPARE_H
+
+#include <perfanalysis/core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The result of a comparison. @since 1.0 */
+typedef struct pfa_compare pfa_compare;
+/** How to compare. @since 1.0 */
+typedef struct pfa_compare_opts pfa_compare_opts;
+/** The sample types of one profile. @since 1.0 */
+typedef struct pfa_compare_metrics pfa_compare_metrics;
+
+/** The two sides. @since 1.0 */
+typedef enum pfa_compare_side {
+	/** The baseline. */
+	PFA_COMPARE_A = 0,
+	/** The candidate. */
+	PFA_COMPARE_B = 1
+} pfa_compare_side;
+
+/** What is compared between runs. Changes and intervals are in the basis's unit. @since 1.0 */
+typedef enum pfa_compare_basis {
+	/** Values as recorded, in the metric's unit. For runs that do equal work. */
+	PFA_COMPARE_ABSOLUTE = 0,
+	/** Fractions of each run's total, from 0 to 1. For runs of unequal length. */
+	PFA_COMPARE_SHARE = 1,
+	/** The metric's unit per second of each run's duration. For steady load. */
+	PFA_COMPARE_RATE = 2
+} pfa_compare_basis;
+
+/** Which change orders the functions that have no verdict. @since 1.0 */
+typedef enum pfa_compare_sort {
+	PFA_COMPARE_SORT_FLAT = 0,
+	PFA_COMPARE_SORT_CUM = 1
+} pfa_compare_sort;
+
+/** Whether a change stands out from run-to-run noise. More always counts as worse. @since 1.0 */
+typedef enum pfa_compare_verdict {
+	PFA_COMPARE_UNCLEAR = 0,
+	PFA_COMPARE_REGRESSED = 1,
+	PFA_COMPARE_IMPROVED = 2
+} pfa_compare_verdict;
+
+/** The part that a function plays in what was found. @since 1.0 */
+typedef enum pfa_compare_role {
+	/** Both of its verdicts are unclear. */
+	PFA_COMPARE_ROLE_NONE = 0,
+	/** It changed, and no function that it calls explains that. */
+	PFA_COMPARE_ROLE_CAUSE = 1,
+	/** It changed, as the caller through which nearly all of a cause's change comes. */
+	PFA_COMPARE_ROLE_CALLER = 2,
+	/** It changed only because causes below it did; a report may fold it away. */
+	PFA_COMPARE_ROLE_ANCESTOR = 3
+} pfa_compare_role;
+
+/** Whether a function is on one side only. @since 1.0 */
+typedef enum pfa_compare_presence {
+	PFA_COMPARE_IN_BOTH = 0,
+	/** Only in B. */
+	PFA_COMPARE_NEW = 1,
+	/** Only in A. */
+	PFA_COMPARE_GONE = 2
+} pfa_compare_presence;
+
+/** The family of a unit, for showing values to people. @since 1.0 */
+typedef enum pfa_compare_quantity {
+	/** A count of samples, objects, cycles or anything else. */
+	PFA_COMPARE_COUNTED = 0,
+	PFA_COMPARE_TIME = 1,
+	PFA_COMPARE_BYTES = 2
+} pfa_compare_quantity;
+
+/** A side's lists of its heaviest items. @since 1.0 */
+typedef enum pfa_compare_list {
+	/** The top-N functions by flat value. */
+	PFA_COMPARE_TOP_FLAT = 0,
+	/** The top-N functions by cum value. */
+	PFA_COMPARE_TOP_CUM = 1,
+	/** The top-K stacks. */
+	PFA_COMPARE_TOP_STACKS = 2
+} pfa_compare_list;
+
+/** A value in the metric's unit. Frozen. @since 1.0 */
+typedef struct pfa_compare_figure {
+	/** The nearest double. */
+	double value;
+	/** The value itself if `is_exact`, else 0. */
+	int64_t exact;
+	/** Nonzero when the value is a whole number, known without rounding. */
+	int is_exact;
+} pfa_compare_figure;
+
+/** How one quantity (a flat value, a cum value or the total) changed. Frozen. @since 1.0 */
+typedef struct pfa_compare_change {
+	/** Each side's mean per run in the metric's unit, whatever the basis. */
+	pfa_compare_figure a, b;
+	/** Each side's mean in the basis's unit. */
+	double before, after;
+	/** `after - before`. */
+	double difference;
+	/** The difference as a percentage of `|before|`; NaN when that is 0. */
+	double percent;
+	/** The difference's 95% interval; NaN when there are too few samples to test. */
+	double low, high;
+	/** The p-value, adjusted over all tested rows (Benjamini-Hochberg); NaN when untested. */
+	double p;
+	/** The least difference that these runs would find four times in five; NaN when untested. */
+	double detectable;
+	/** Unclear unless `p` is at most 0.05 and each side has two runs or more. */
+	pfa_compare_verdict verdict;
+} pfa_compare_change;
+
+/** One frame of the call path that carries a cause's change. Frozen. @since 1.0 */
+typedef struct pfa_compare_step {
+	/** The function's name. */
+	const char *name;
+	/** The fraction of the change that comes along the path from this frame on; about 0 to 1. */
+	double carried;
+} pfa_compare_step;
+
+/** One function. Frozen. @since 1.0 */
+typedef struct pfa_compare_function {
+	/** Its name; "[file]" for frames that have none, and "<unknown>" without a file. */
+	const char *name;
+	/** What it costs by itself, and together with what it calls. */
+	pfa_compare_change flat, cum;
+	/** Whether it is new or gone. */
+	pfa_compare_presence presence;
+	/** Its part in the findings. */
+	pfa_compare_role role;
+	/** For a cause, the caller to look at, if one carries the change; else NULL. */
+	const char *caller;
+	/** For a cause, the frames in its call path, itself included; else 0. */
+	size_t path_length;
+} pfa_compare_function;
+
+/** The answer as a whole. Frozen. @since 1.0 */
+typedef struct pfa_compare_summary {
+	/** What was compared: "cpu", "samples", or a sample type's name. */
+	const char *metric;
+	/** The unit of every figure: the finer of the two sides' units. */
+	const char *unit;
+	/** The unit's family. */
+	pfa_compare_quantity quantity;
+	/** Nanoseconds or bytes in one unit; 1 for counts. */
+	double unit_size;
+	/** The basis asked for. */
+	pfa_compare_basis basis;
+	/** The sum of the samples' absolute values. Under the share basis it is not tested. */
+	pfa_compare_change total;
+	/** Regressed if the total or any function is, else improved if any is, else unclear. */
+	pfa_compare_verdict verdict;
+	/** Nonzero when verdicts were possible: two runs or more a side, and something to test. */
+	int judged;
+	/** The position of the tested function with the largest flat value; SIZE_MAX if none. */
+	size_t heaviest;
+} pfa_compare_summary;
+
+/** What one side was made of. Frozen. @since 1.0 */
+typedef struct pfa_compare_source {
+	/** The name of its first input, as raw bytes. */
+	const char *name;
+	/** How many profiles were read. */
+	size_t runs;
+	/** When the first run began, in nanoseconds since 1970; 0 when not recorded. */
+	int64_t time_nanos;
+	/** The runs' durations, summed, in nanoseconds; 0 when not recorded. */
+	int64_t duration_nanos;
+	/** The first run's sample types. */
+	const pfa_compare_metrics *metrics;
+	/** The position of the compared type among them; past the end only in classic mode. */
+	size_t metric_index;
+	/** Totals over all runs in the metric's unit, which differ only in classic mode. */
+	double function_total, stack_total;
+	/** How many functions have a flat value, and how many a cum value. */
+	size_t flat_count, cum_count;
+} pfa_compare_source;
+
+/** How alike the sums of the two sides are. NaN where a side has no data. Frozen. @since 1.0 */
+typedef struct pfa_compare_scores {
+	/** Overlap of the two top-N sets by flat value (0 to 1), and the cosine over their union. */
+	double flat_jaccard, flat_cosine;
+	/** The same by cum value. */
+	double cum_jaccard, cum_cosine;
+	/** The cosine over every function's flat value. */
+	double global_cosine;
+	/** Divergences of the flat shares in nats, smoothed by 1e-12; NaN with negative values. */
+	double js_divergence, kl_a_to_b, kl_b_to_a;
+	/** Overlap of the two top-K sets of stacks, and the cosine over their union. */
+	double stack_jaccard, stack_cosine;
+	/** Earth mover's distance between the stack shares, in edges of a tree built leaf first. */
+	double stack_tree_emd;
+} pfa_compare_scores;
+
+/** One of a side's heaviest functions or stacks. Frozen. @since 1.0 */
+typedef struct pfa_compare_entry {
+	/** A function's name, or a stack's names joined by ";", leaf first. */
+	const char *name;
+	/** Sums over the side's runs, in the metric's unit. A stack has its value in both. */
+	double flat, cum;
+} pfa_compare_entry;
+
+/** One distinct stack. Frozen. @since 1.0 */
+typedef struct pfa_compare_stack {
+	/** Positions for pfa_compare_function_at(), root first. */
+	const uint32_t *frames;
+	/** How many there are; 0 for samples that had no stack. */
+	size_t depth;
+	/** Each side's mean per run in the metric's unit. */
+	pfa_compare_figure a, b;
+	/** Each side's mean in the basis's unit. */
+	double before, after;
+} pfa_compare_stack;
+
+/** One sample type of a profile. Frozen. @since 1.0 */
+typedef struct pfa_compare_metric {
+	/** Its name and unit, as the file has them. */
+	const char *type, *unit;
+	/** The sum of the absolute values in that unit; NaN if it does not fit in 64 bits. */
+	double total;
+	/** Nonzero if the file names it as its default. */
+	int is_default;
+} pfa_compare_metric;
+
+/** Options with the defaults given below. Release with pfa_compare_opts_free(). @since 1.0 */
+PFA_API pfa_status pfa_compare_opts_new(pfa_ctx *ctx, pfa_compare_opts **out);
+/** Release options. @since 1.0 */
+PFA_API void pfa_compare_opts_free(pfa_compare_opts *opts);
+/**
+ * Compare the sample type of this name. "cpu" and "samples" also find a type of that meaning under
+ * another name. The default, NULL, is CPU time if both sides have it, else a default type that
+ * they share, else the last type that they share. The first run of each side decides.
+ * @since 1.0
+ */
+PFA_API pfa_status pfa_compare_opts_set_metric(pfa_ctx *ctx, pfa_compare_opts *opts,
+					       const char *name);
+/** Set the basis (default PFA_COMPARE_ABSOLUTE). @since 1.0 */
+PFA_API void pfa_compare_opts_set_basis(pfa_compare_opts *opts, pfa_compare_basis basis);
+/** Set the order of functions without a verdict (default PFA_COMPARE_SORT_FLAT). @since 1.0 */
+PFA_API void pfa_compare_opts_set_sort(pfa_compare_opts *opts, pfa_compare_sort sort);
+/** Score and list the @p n heaviest functions of each side (default 20). @since 1.0 */
+PFA_API void pfa_compare_opts_set_top_n(pfa_compare_opts *opts, size_t n);
+/** Score and list the @p k heaviest stacks of each side (default 100). @since 1.0 */
+PFA_API void pfa_compare_opts_set_stack_top_k(pfa_compare_opts *opts, size_t k);
+/**
+ * Keep only samples with a frame that matches @p pattern, or another pattern added here. It is a
+ * regular expression, found anywhere in a function's name or, in pprof files, in its source file's
+ * or binary's path. pfa_compare_run() checks it.
+ * @since 1.0
+ */
+PFA_API pfa_status pfa_compare_opts_add_focus(pfa_ctx *ctx, pfa_compare_opts *opts,
+					      const char *pattern);
+/** Leave out samples with a frame that matches @p pattern, matched as for a focus. @since 1.0 */
+PFA_API pfa_status pfa_compare_opts_add_ignore(pfa_ctx *ctx, pfa_compare_opts *opts,
+					       const char *pattern);
+/**
+ * Keep only samples whose label @p key matches @p value, and every other label added here. The
+ * value is a number or range such as "4kb:1mb", or else regular expressions split by commas.
+ * @since 1.0
+ */
+PFA_API pfa_status pfa_compare_opts_add_label(pfa_ctx *ctx, pfa_compare_opts *opts, const char *key,
+					      const char *value);
+/** Keep offsets, thread ids and line numbers in names from text formats (default 0). @since 1.0 */
+PFA_API void pfa_compare_opts_set_raw_names(pfa_compare_opts *opts, int raw_names);
+/** Keep every stack for pfa_compare_stack_at(), which takes time (default 0). @since 1.0 */
+PFA_API void pfa_compare_opts_set_keep_stacks(pfa_compare_opts *opts, int keep_stacks);
+/**
+ * Compute what the Python script did, faults included (default 0). It takes one run a side, and
+ * the metric "cpu" or "samples".
+ * @since 1.0
+ */
+PFA_API void pfa_compare_opts_set_classic(pfa_compare_opts *opts, int classic);
+
+/**
+ * Read every input to its end and compare the runs in @p a with those in @p b. A directory stands
+ * for the profiles in it. Memory follows the distinct stacks, not the number of runs.
+ * @param opts NULL for the defaults.
+ * @param out Release with pfa_compare_free().
+ * @return PFA_ERR_NO_DATA if the runs share no such metric, a directory holds no profile, or the
+ * rate basis meets a run without a duration; PFA_ERR_ARGUMENT for a side without inputs or a bad
+ * pattern; PFA_ERR_FORMAT also when a sum does not fit in 64 bits.
+ * @since 1.0
+ */
+PFA_API pfa_status pfa_compare_run(pfa_ctx *ctx, pfa_input *const *a, size_t a_count,
+				   pfa_input *const *b, size_t b_count,
+				   const pfa_compare_opts *opts, pfa_compare **out);
+/** Release a result. @since 1.0 */
+PFA_API void pfa_compare_free(pfa_compare *compare);
+
+/** What to know before trusting the result. @since 1.0 */
+PFA_API const pfa_warnings *pfa_compare_warnings(const pfa_compare *compare);
+/** The verdict, the totals and the unit. @since 1.0 */
+PFA_API const pfa_compare_summary *pfa_compare_get_summary(const pfa_compare *compare);
+/** The similarity scores. @since 1.0 */
+PFA_API const pfa_compare_scores *pfa_compare_get_scores(const pfa_compare *compare);
+/** One side's runs and sample types; NULL for an unknown side. @since 1.0 */
+PFA_API const pfa_compare_source *pfa_compare_get_source(const pfa_compare *compare,
+							 pfa_compare_side side);
+
+/** How many functions have a value on either side. @since 1.0 */
+PFA_API size_t pfa_compare_function_count(const pfa_compare *compare);
+/** Causes first, then their callers, then ancestors, then the rest by change. @since 1.0 */
+PFA_API const pfa_compare_function *pfa_compare_function_at(const pfa_compare *compare, size_t i);
+/** Frame @p i, from the root, of the path of the function at @p function. @since 1.0 */
+PFA_API const pfa_compare_step *pfa_compare_step_at(const pfa_compare *compare, size_t function,
+						    size_t i);
+
+/** The length of one of a side's lists; 0 for an unknown side or list. @since 1.0 */
+PFA_API size_t pfa_compare_entry_count(const pfa_compare *compare, pfa_compare_side side,
+				       pfa_compare_list list);
+/** Heaviest first, and by name among equals. @since 1.0 */
+PFA_API const pfa_compare_entry *pfa_compare_entry_at(const pfa_compare *compare,
+						      pfa_compare_side side, pfa_compare_list list,
+						      size_t i);
+
+/** How many distinct stacks have a value; 0 unless the options kept them. @since 1.0 */
+PFA_API size_t pfa_compare_stack_count(const pfa_compare *compare);
+/** Sorted by their frames' names from the root, each before those that extend it. @since 1.0 */
+PFA_API const pfa_compare_stack *pfa_compare_stack_at(const pfa_compare *compare, size_t i);
+
+/**
+ * Decide a CI gate: is any regression larger than @p percent of the baseline's total?
+ * @param tripped Set to 1 if so, else 0. It is 1 on failure, so that a failure never passes.
+ * @return PFA_ERR_NO_DATA if the result was not judged; PFA_ERR_ARGUMENT if @p percent is
+ * negative or not finite.
+ * @since 1.0
+ */
+PFA_API pfa_status pfa_compare_gate(pfa_ctx *ctx, const pfa_compare *compare, double percent,
+				    int *tripped);
+
+/**
+ * Read a profile, or the first one in a directory, for its sample types.
+ * @param out Release with pfa_compare_metrics_free().
+ * @since 1.0
+ */
+PFA_API pfa_status pfa_compare_metrics_read(pfa_ctx *ctx, pfa_input *input,
+					    pfa_compare_metrics **out);
+/** Release what pfa_compare_metrics_read() gave. @since 1.0 */
+PFA_API void pfa_compare_metrics_free(pfa_compare_metrics *metrics);
+/** How many sample types there are. @since 1.0 */
+PFA_API size_t pfa_compare_metrics_count(const pfa_compare_metrics *metrics);
+/** In the file's order. @since 1.0 */
+PFA_API const pfa_compare_metric *pfa_compare_metrics_at(const pfa_compare_metrics *metrics,
+							 size_t i);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

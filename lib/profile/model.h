@@ -1,0 +1,141 @@
+/*
+ * One run as every reader builds it: distinct stacks of interned names, with a value for each
+ * metric. Repeated stacks merge as they arrive. For each sample a reader does this:
+ *
+ *	if (pfai_profile_wants_labels(profile) && !pfai_profile_labels_pass(ctx, profile, ...))
+ *		continue;
+ *	pfai_profile_name(ctx, profile, text, &frames[depth++]);	// for each frame
+ *	pfai_profile_stack(ctx, profile, frames, depth, line, &stack);
+ *	pfai_profile_add(ctx, profile, stack, metric, value, 1);
+ */
+#ifndef PFAI_PROFILE_MODEL_H
+#define PFAI_PROFILE_MODEL_H
+
+#include "base/intern.h"
+#include "base/warnings.h"
+
+#define PFAI_UNKNOWN_NAME "<unknown>"
+
+enum {
+	/* Each costs memory for every stack, so an input may not invent them without end. */
+	PFAI_MOST_METRICS = 256
+};
+
+/* A value is `whole + rest`. Integers go to `whole` and stay exact; anything else to `rest`. */
+typedef struct pfai_amount {
+	int64_t whole;
+	double rest;
+} pfai_amount;
+
+typedef struct pfai_metric {
+	const char *type, *unit;
+	/* How many samples the values came from; 0 when the format does not tell. */
+	uint64_t samples;
+	/* A reader may set this: the value of one sample, in `unit`. */
+	double period;
+
+	/* The sum of absolute values. While it fits, every other sum does. */
+	pfai_amount magnitude;
+	bool overflowed;
+	/* Set for a saved diff, whose total is that of its baseline. */
+	int64_t baseline_total;
+	/* By stack. Stacks from `whole_count` or `rest_count` on have 0. */
+	int64_t *wholes;
+	double *rests;
+	size_t whole_count, whole_capacity, rest_count, rest_capacity;
+} pfai_metric;
+
+typedef struct pfai_label {
+	pfai_span key;
+	/* A number has no `text.data`, and may have a unit. */
+	pfai_span text, unit;
+	int64_t number;
+} pfai_label;
+
+typedef struct pfai_profile {
+	/* For readers to use. */
+	const char *name;
+	bool raw_names, classic;
+	pfa_warnings warnings;
+	/* For readers to set; 0 (PFAI_NO_ID for the default) when unknown. */
+	int64_t time_nanos, duration_nanos;
+	uint32_t default_metric;
+	/* Set with a failure when the input is no profile at all; in a directory it is skipped. */
+	bool foreign;
+
+	pfai_metric *metrics;
+	size_t metric_count, metric_capacity;
+	/* A stack's key is an array of name ids, leaf first. */
+	pfai_intern names, stacks;
+	uint64_t frames_kept;
+	pfai_arena arena;
+
+	/* NULL when nothing is filtered. `marks` has each name's PFAI_MARK_ bits. */
+	const struct pfai_filter *filter;
+	uint8_t *marks;
+	size_t mark_capacity;
+	/* The reader applies focus and ignore itself, because it has more than names to match. */
+	bool filters_itself;
+} pfai_profile;
+
+/* Allocates nothing. `name` is borrowed. */
+void pfai_profile_init(pfai_profile *profile, const pfa_ctx *ctx, const char *name);
+void pfai_profile_release(pfai_profile *profile);
+
+/* Appends a metric, at any time. Pointers into `metrics` do not survive this. */
+pfa_status pfai_profile_metric(pfa_ctx *ctx, pfai_profile *profile, pfai_span type, pfai_span unit,
+			       uint32_t *metric);
+/* Bytes that are not UTF-8 become U+FFFD. */
+pfa_status pfai_profile_name(pfa_ctx *ctx, pfai_profile *profile, pfai_span text, uint32_t *name);
+/*
+ * The id of the stack of these names, LEAF FIRST, or PFAI_NO_ID if focus or ignore leaves it out.
+ * An id may be kept and used again. It enforces both frame limits; `line` is for that message.
+ */
+pfa_status pfai_profile_stack(pfa_ctx *ctx, pfai_profile *profile, const uint32_t *frames,
+			      size_t depth, uint64_t line, uint32_t *stack);
+/* Both add a value that came from `samples` samples (0 if unknown), and ignore PFAI_NO_ID. */
+pfa_status pfai_profile_add(pfa_ctx *ctx, pfai_profile *profile, uint32_t stack, uint32_t metric,
+			    int64_t value, uint64_t samples);
+pfa_status pfai_profile_add_real(pfa_ctx *ctx, pfai_profile *profile, uint32_t stack,
+				 uint32_t metric, double value, uint64_t samples);
+
+bool pfai_profile_wants_labels(const pfai_profile *profile);
+/* A format without labels asks once with none, and so loses every sample to a label filter. */
+bool pfai_profile_labels_pass(const pfa_ctx *ctx, const pfai_profile *profile,
+			      const pfai_label *labels, size_t count);
+
+typedef struct pfai_frames {
+	const uint32_t *at;
+	size_t depth;
+} pfai_frames;
+
+static inline pfai_frames pfai_stack_frames(const pfai_intern *stacks, size_t stack)
+{
+	pfai_span key = stacks->keys[stack];
+	return (pfai_frames){(const uint32_t *)(const void *)key.data, key.size / sizeof(uint32_t)};
+}
+
+static inline pfai_amount pfai_metric_value(const pfai_metric *metric, size_t stack)
+{
+	return (pfai_amount){stack < metric->whole_count ? metric->wholes[stack] : 0,
+			     stack < metric->rest_count ? metric->rests[stack] : 0};
+}
+
+static inline double pfai_amount_real(pfai_amount amount)
+{
+	return (double)amount.whole + amount.rest;
+}
+
+static inline bool pfai_amount_is_zero(pfai_amount amount)
+{
+	return amount.whole == 0 && amount.rest == 0;
+}
+
+/* Only for parts of a magnitude that is known to fit. */
+static inline void pfai_amount_add(pfai_amount *sum, pfai_amount amount)
+{
+	sum->whole += amount.whole;
+	sum->rest += amount.rest;
+}
+
+#endif

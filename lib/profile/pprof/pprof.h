@@ -1,0 +1,11 @@
+/* The reader of pprof's profile.proto. */
+#ifndef PFAI_PROFILE_PPROF_H
+#define PFAI_PROFILE_PPROF_H
+
+#include "base/stream.h"
+#include "profile/model.h"
+
+/* Reads the whole stream, which it holds in memory. */
+pfa_status pfai_profile_read_pprof(pfa_ctx *ctx, pfai_stream *stream, pfai_profile *profile);
+
+#endif

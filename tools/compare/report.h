@@ -1,0 +1,62 @@
+/* The output formats of pfa-compare, and the wording and figures that they share. */
+#ifndef COMPARE_REPORT_H
+#define COMPARE_REPORT_H
+
+#include "common/layout.h"
+#include "common/units.h"
+
+#include <perfanalysis/profile_compare.h>
+
+typedef struct report {
+	const pfa_compare *compare;
+	const pfa_compare_summary *summary;
+	/* By pfa_compare_side. */
+	const pfa_compare_source *sources[2];
+	/* --rows; SIZE_MAX for all. */
+	size_t rows;
+	pfa_compare_sort sort;
+	bool detailed, classic;
+	cli_page page;
+} report;
+
+void write_text(const report *report);
+void write_json(const report *report);
+void write_markdown(const report *report);
+/* These two need the result's stacks. */
+void write_html(const report *report);
+void write_folded(const report *report);
+
+/* A value in the metric's unit: "1.25 s", "340 MiB", "1,234". */
+cli_figure report_value(const report *report, double value);
+/* A value in the basis's unit: the same, or "12.5%", or "1.25 s/s". */
+cli_figure report_level(const report *report, double value);
+/* A difference in the basis's unit, with its sign; shares give "+3.1 pt". "-" for NaN. */
+cli_figure report_difference(const report *report, double difference);
+/* "+12.5%", "new", "gone", or "" when there is nothing on either side. */
+cli_figure report_percent(const pfa_compare_function *function, const pfa_compare_change *change);
+/* "+120 ms to +480 ms", or "" when untested. */
+cli_figure report_interval(const report *report, const pfa_compare_change *change);
+/* "0.03", "<0.001", or "" when untested. */
+cli_figure report_p(const pfa_compare_change *change);
+const char *report_verdict_name(pfa_compare_verdict verdict);
+const char *report_basis_name(pfa_compare_basis basis);
+/* The change to quote: the one with a verdict, flat if both have one, else the one sorted by. */
+const pfa_compare_change *report_main_change(const report *report,
+					     const pfa_compare_function *function);
+
+/* Each gives plain text for free(), which may hold names from the input. */
+
+/* The answer in one sentence. */
+char *report_headline(const report *report);
+/* "base-01.pb.gz and 9 more, 3.15 s per run" */
+char *report_side(const report *report, pfa_compare_side side);
+/* How the total changed, with its interval and verdict. */
+char *report_total(const report *report);
+/* Why there is no verdict, or how large a change could have been found. NULL after a finding. */
+char *report_caveat(const report *report);
+/* A cause's change, interval and p. */
+char *report_finding(const report *report, const pfa_compare_function *function);
+/* The call path of the cause at position `function`: "main > serve > checksum". */
+char *report_path(const report *report, size_t function);
+
+#endif
