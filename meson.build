@@ -12,7 +12,7 @@ add_project_arguments(
   # A fused multiply-add changes the last digit between machines.
   '-ffp-contract=off',
   cc.get_supported_arguments(
-    '-Wshadow',
+    '-Wshadow=local',
     '-Wstrict-prototypes',
     '-Wmissing-prototypes',
     '-Wformat=2',

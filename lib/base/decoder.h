@@ -23,7 +23,6 @@ typedef struct pfai_decoder {
 	pfai_buf held, utf8, plain;
 	uint32_t high_surrogate;
 	int escape_state;
-	size_t escape_size;
 	bool after_cr;
 } pfai_decoder;
 

@@ -17,7 +17,7 @@ typedef struct pfai_stream {
 	const char *name;
 
 	int fd;
-	bool owns_fd, from_memory;
+	bool owns_fd;
 	uint64_t file_size, bytes_read;
 	char *buffer;
 	size_t capacity;

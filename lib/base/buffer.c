@@ -1,0 +1,91 @@
+#include "base/buffer.h"
+
+#include <stdlib.h>
+
+bool pfai_grow(void *items_address, size_t *capacity, size_t need, size_t item_size)
+{
+	size_t count = *capacity < 8 ? 16 : *capacity * 2, bytes = 0;
+	if (count < need)
+		count = need;
+	if (__builtin_mul_overflow(count, item_size, &bytes) || bytes > PTRDIFF_MAX)
+		return false;
+	/* Copied, because the caller's pointer is not a void pointer. */
+	void *items = NULL;
+	memcpy(&items, items_address, sizeof(items));
+	items = realloc(items, bytes);
+	if (!items)
+		return false;
+	memcpy(items_address, &items, sizeof(items));
+	*capacity = count;
+	return true;
+}
+
+bool pfai_buf_reserve(pfai_buf *buf, size_t extra)
+{
+	if (buf->failed || extra >= PTRDIFF_MAX ||
+	    !PFAI_RESERVE(buf->data, buf->capacity, buf->size + extra + 1)) {
+		buf->failed = true;
+		return false;
+	}
+	buf->data[buf->size] = '\0';
+	return true;
+}
+
+void pfai_buf_add(pfai_buf *buf, const void *bytes, size_t size)
+{
+	if (!pfai_buf_reserve(buf, size) || size == 0)
+		return;
+	memcpy(buf->data + buf->size, bytes, size);
+	buf->size += size;
+	buf->data[buf->size] = '\0';
+}
+
+void pfai_buf_add_text(pfai_buf *buf, const char *text)
+{
+	pfai_buf_add(buf, text, strlen(text));
+}
+
+void pfai_buf_vformat(const pfa_ctx *ctx, pfai_buf *buf, const char *format, va_list args)
+{
+	va_list again;
+	va_copy(again, args);
+	int length = pfai_vformat(ctx, NULL, 0, format, args);
+	buf->failed |= length < 0;
+	if (pfai_buf_reserve(buf, (size_t)length)) {
+		pfai_vformat(ctx, buf->data + buf->size, (size_t)length + 1, format, again);
+		buf->size += (size_t)length;
+	}
+	va_end(again);
+}
+
+void pfai_buf_format(const pfa_ctx *ctx, pfai_buf *buf, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	pfai_buf_vformat(ctx, buf, format, args);
+	va_end(args);
+}
+
+void pfai_buf_clear(pfai_buf *buf)
+{
+	buf->size = 0;
+	if (buf->data)
+		buf->data[0] = '\0';
+}
+
+void pfai_buf_release(pfai_buf *buf)
+{
+	free(buf->data);
+	*buf = (pfai_buf){0};
+}
+
+char *pfai_copy(pfai_span text)
+{
+	char *copy = malloc(text.size + 1);
+	if (!copy)
+		return NULL;
+	if (text.size)
+		memcpy(copy, text.data, text.size);
+	copy[text.size] = '\0';
+	return copy;
+}
