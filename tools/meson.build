@@ -35,3 +35,4 @@ foreach name, sources : tool_sources
   )
 endforeach
 tools_dir = meson.current_build_dir()
+alias_target('pfa-tools', libperfanalysis.get_shared_lib(), tools)

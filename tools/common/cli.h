@@ -64,7 +64,7 @@ typedef struct cli {
 	const char *output_path;
 
 	char **args;
-	bool after_dashes;
+	bool after_dashes, stdin_taken;
 	FILE *output;
 	char *temporary_path, *final_path;
 	double started, progress_shown_at;
@@ -94,6 +94,8 @@ int cli_choice(cli *cli, const cli_arg *arg, const char *const *choices);
 /* An input for a path, or for standard input if that is "-". Exits on failure. */
 pfa_input *cli_input(cli *cli, const char *operand);
 
+/* Leaves through cli_finish(), from anywhere. */
+_Noreturn void cli_exit(cli *cli, int code);
 /* Prints "tool: message" and a pointer to --help, and exits. */
 _Noreturn void cli_usage_error(cli *cli, const char *format, ...) CLI_PRINTF(2, 3);
 /* Prints "tool: message" on standard error, and returns the tool's exit code for errors. */

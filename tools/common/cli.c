@@ -1,0 +1,117 @@
+/* A tool's start, errors and end. */
+#include "common/escape.h"
+#include "common/internal.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+/* For cli_need(), which is called far from any cli. */
+static const cli_tool *running_tool;
+
+static void let_the_write_fail(int signal_number)
+{
+	(void)signal_number;
+}
+
+/*
+ * A closed pipe or a file size limit then fails the write, and the tool keeps its exit code. A
+ * handler, because programs that we start would inherit an ignored signal.
+ */
+static void survive_failed_writes(void)
+{
+	struct sigaction action = {.sa_handler = let_the_write_fail, .sa_flags = SA_RESTART};
+	sigaction(SIGPIPE, &action, NULL);
+	sigaction(SIGXFSZ, &action, NULL);
+}
+
+void cli_start(cli *cli, const cli_tool *tool, int argc, char **argv)
+{
+	running_tool = tool;
+	*cli = (struct cli){.tool = tool, .format = -1, .args = argv + (argc > 0)};
+	cli->ctx = cli_need(pfa_ctx_new());
+	pfa_ctx_set_threads(cli->ctx, 0);
+	survive_failed_writes();
+	cli_progress_start(cli);
+}
+
+int cli_finish(cli *cli, int code)
+{
+	cli_progress_clear(cli);
+	if (!cli_close_output(cli))
+		code = cli->tool->error_exit;
+	pfa_ctx_free(cli->ctx);
+	cli->ctx = NULL;
+	return code;
+}
+
+void *cli_need(void *memory)
+{
+	if (memory)
+		return memory;
+	fprintf(stderr, "%s: out of memory\n", running_tool->name);
+	exit(running_tool->error_exit);
+}
+
+char *cli_vformat(const char *format, va_list args)
+{
+	char *text = NULL;
+	return cli_need(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+static void complain(cli *cli, const char *lead, const char *message, bool point_to_help)
+{
+	/* Standard error is unbuffered, and other processes may share it. */
+	char *line = NULL;
+	size_t size = 0;
+	FILE *out = cli_need(open_memstream(&line, &size));
+	fprintf(out, "%s: %s", cli->tool->name, lead);
+	cli_put_text(out, message);
+	if (point_to_help)
+		fprintf(out, "; see %s --help", cli->tool->name);
+	fputc('\n', out);
+	fclose(out);
+	cli_progress_clear(cli);
+	fputs(cli_need(line), stderr);
+	free(line);
+}
+
+_Noreturn void cli_usage_error(cli *cli, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	char *message = cli_vformat(format, args);
+	va_end(args);
+	complain(cli, "", message, true);
+	free(message);
+	cli_exit(cli, cli->tool->usage_exit);
+}
+
+_Noreturn void cli_exit(cli *cli, int code)
+{
+	/* What the tool still holds is the system's to release, and no leak. */
+	code = cli_finish(cli, code);
+	fflush(NULL);
+	_Exit(code);
+}
+
+int cli_error(cli *cli, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	char *message = cli_vformat(format, args);
+	va_end(args);
+	complain(cli, "", message, false);
+	free(message);
+	return cli->tool->error_exit;
+}
+
+int cli_library_error(cli *cli)
+{
+	return cli_error(cli, "%s", pfa_ctx_error_message(cli->ctx));
+}
+
+void cli_print_warnings(cli *cli, const pfa_warnings *warnings)
+{
+	for (size_t i = 0; i < pfa_warnings_count(warnings); i++)
+		complain(cli, "warning: ", pfa_warnings_at(warnings, i), false);
+}

@@ -1,0 +1,17 @@
+tools_common = static_library(
+  'tools-common',
+  files(
+    'cli.c',
+    'escape.c',
+    'help.c',
+    'json.c',
+    'layout.c',
+    'options.c',
+    'output.c',
+    'progress.c',
+    'table.c',
+    'units.c',
+  ),
+  include_directories: [public_includes, tool_includes],
+  dependencies: [jansson, libm],
+)
