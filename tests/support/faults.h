@@ -1,6 +1,6 @@
 /*
- * Fault sweeps. A fault test links the library's objects with malloc, calloc, realloc, free, open,
- * read, close and pthread_create wrapped, and hands scenarios to these functions.
+ * Fault sweeps. A fault test links the library's objects with malloc, calloc, realloc, free, read
+ * and pthread_create wrapped, and hands scenarios to these functions.
  */
 #ifndef FAULTS_H
 #define FAULTS_H

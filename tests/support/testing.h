@@ -32,6 +32,7 @@ void check_status(const pfa_ctx *ctx, pfa_status actual, pfa_status expected, co
 
 /* Every string that these helpers return lives until the test program exits. */
 const char *text_of(const char *format, ...) TEST_PRINTF(1, 2);
+const char *text_of_args(const char *format, va_list args) TEST_PRINTF(1, 0);
 /* A path below tests/data. */
 const char *fixture(const char *relative);
 /* A path below the project's root. */
@@ -68,6 +69,8 @@ void check_exit(run_result result, int expected, const char *file, int line);
 
 /* Skips the test if the program is not on PATH, or fails it where extras are required, as in CI. */
 void need_program(const char *name);
+/* The same for any other extra; `reason` says what is missing. */
+void need_extra(bool present, const char *reason);
 /* Skips the test, and says why. */
 void skip_because(const char *reason);
 /* The DOM of an HTML file after headless Chromium has run its scripts. Needs that program. */
