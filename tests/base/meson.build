@@ -1,0 +1,10 @@
+test_programs += {'core': files('core.c')}
+
+# The public API cannot choose how text is cut, or ask for a number alone, so these go inside.
+internals = executable(
+  'test-base-internals',
+  files('internals.c', 'lines.c', 'numbers.c', 'streams.c', 'workers.c'),
+  include_directories: lib_includes,
+  dependencies: [static_dep, testing_dep],
+)
+test('base-internals', internals, suite: 'faults', env: test_env, protocol: 'tap', timeout: 120)

@@ -1,0 +1,73 @@
+#include "base/hash.h"
+#include "base/internals.h"
+#include "base/number.h"
+#include "base/statistics.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void reals_equal_strtod(void **state)
+{
+	uint64_t seed = 3;
+	for (int round = 0; round < 50000; round++) {
+		char text[80];
+		double value = random_normal(&seed) * pow(10, (double)random_below(&seed, 20) - 4),
+		       parsed = 0;
+		snprintf(text, sizeof(text), round % 8 ? "%.*f" : "%.*e",
+			 (int)random_below(&seed, 18), value);
+		assert_true(pfai_parse_double(*state, pfai_span_of(text), &parsed));
+		assert_close(parsed, strtod(text, NULL), 0);
+	}
+}
+
+void malformed_numbers_are_refused(void **state)
+{
+	static const char *const bad[] = {"",	  ".",	"-",	 "nan", "inf",
+					  "0x10", "1e", "1e999", "1,5", " 1"};
+	double real = 0;
+	for (size_t i = 0; i < COUNT(bad); i++)
+		assert_false(pfai_parse_double(*state, pfai_span_of(bad[i]), &real));
+	assert_true(pfai_parse_double(*state, pfai_span_of("20."), &real));
+	assert_close(real, 20, 0);
+	uint64_t count = 0;
+	assert_false(pfai_parse_u64(pfai_span_of("18446744073709551616"), &count));
+	assert_true(pfai_parse_u64(pfai_span_of("18446744073709551615"), &count));
+	assert_true(count == UINT64_MAX);
+}
+
+void student_matches_known_values(void **state)
+{
+	(void)state;
+	assert_close(pfai_student_tail(2, 1), 0.295167, 1e-6);
+	assert_close(pfai_student_tail(-2, 4), 0.116117, 1e-6);
+	assert_close(pfai_student_tail(2, 5), 0.101939, 1e-6);
+	assert_close(pfai_student_tail(0, 5), 1, 0);
+	assert_close(pfai_student_tail(INFINITY, 5), 0, 0);
+	assert_close(pfai_student_tail(1.959964, 1e7), 0.05, 1e-6);
+	/* One degree of freedom has a closed form, which checks the far tail. */
+	assert_close(pfai_student_tail(1e12, 1) / (2 / M_PI * atan(1e-12)), 1, 1e-12);
+	assert_close(pfai_student_quantile(0.05, 1), 12.706205, 1e-7);
+	assert_close(pfai_student_quantile(0.05, 30), 2.042272, 1e-6);
+}
+
+/* Keys that differ only in a few bits are what collide in an unkeyed or weak hash. */
+void patterned_keys_spread_over_a_table(void **state)
+{
+	(void)state;
+	enum {
+		SLOTS = 4096
+	};
+	uint64_t seeds = 4;
+	for (unsigned shift = 0; shift <= 52; shift += 4) {
+		uint64_t seed = random_bits(&seeds);
+		unsigned by_id[SLOTS] = {0}, by_bytes[SLOTS] = {0};
+		for (uint64_t i = 0; i < SLOTS; i++) {
+			uint64_t key[5] = {0};
+			key[shift % 5] = i << shift;
+			assert_true(++by_id[pfai_hash_u64(seed, i << shift) % SLOTS] < 16);
+			assert_true(++by_bytes[pfai_hash_bytes(seed, key, sizeof(key)) % SLOTS] <
+				    16);
+		}
+	}
+}
