@@ -1,5 +1,3 @@
-nanopb_generator = find_program('nanopb_generator.py', 'nanopb_generator')
-
 proto_sources = []
 foreach schema : ['profile', 'simpleperf_report', 'perfetto']
   if import('fs').exists(schema + '.proto')

@@ -30,7 +30,7 @@ configure() {
 	aarch64)
 		need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 		scripts/fetch-debian-sources.sh
-		options=(--cross-file scripts/aarch64.ini --wrap-mode=forcefallback)
+		options=(--cross-file scripts/aarch64.ini --wrap-mode=forcefallback -Dtests=enabled)
 		;;
 	esac
 	[ -f "$build/build.ninja" ] ||

@@ -1,3 +1,4 @@
+# Left on auto, the tests are built where cmocka is installed, and nothing is downloaded for them.
 cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
   subdir_done()
