@@ -22,9 +22,11 @@ add_project_arguments(
   language: 'c',
 )
 
-# Debian ships nanopb without a .pc file.
+# Debian ships nanopb without a .pc file. Its generator and its library must be of one release.
 nanopb = cc.find_library('protobuf-nanopb', has_headers: 'pb_decode.h', required: false)
-if not nanopb.found() or get_option('wrap_mode') == 'forcefallback'
+nanopb_generator = find_program('nanopb_generator.py', 'nanopb_generator', required: false)
+if not nanopb.found() or not nanopb_generator.found() or get_option('wrap_mode') == 'forcefallback'
+  nanopb_generator = subproject('nanopb').get_variable('generator')
   nanopb = dependency('nanopb')
 endif
 libdeflate = dependency('libdeflate')
@@ -39,6 +41,7 @@ subdir('proto')
 subdir('lib')
 subdir('pkgconfig')
 subdir('tools')
+subdir('docs/man')
 if not meson.is_subproject()
   subdir('tests')
 endif

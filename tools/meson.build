@@ -33,6 +33,11 @@ foreach name, sources : tool_sources
     install: true,
     install_rpath: get_option('prefix') == '/usr' ? '' : tool_rpath,
   )
+  install_data(
+    'common/completion.bash',
+    rename: name,
+    install_dir: get_option('datadir') / 'bash-completion/completions',
+  )
 endforeach
 tools_dir = meson.current_build_dir()
 alias_target('pfa-tools', libperfanalysis.get_shared_lib(), tools)
