@@ -1,0 +1,97 @@
+/*
+ * The tracks and packet sequences of a trace while it is read. Descriptors repeat and come in any
+ * order, so everything is keyed by uuid, and parents are followed only at the end.
+ */
+#ifndef PFAI_UM_TRACKS_H
+#define PFAI_UM_TRACKS_H
+
+#include "um/trace/trace.h"
+
+enum {
+	/* Perfetto's own reader stops at 8. */
+	UM_MOST_EXTRAS = 32,
+	UM_RECENT_SLOTS = 256
+};
+
+typedef struct um_node {
+	/* Positions, or PFAI_NO_ID. */
+	uint32_t parent, counter;
+	uint32_t pid;
+	bool described, resolved;
+} um_node;
+
+typedef struct um_counter {
+	uint64_t samples;
+	double last, highest;
+	uint64_t uuid;
+	/* `name` and `unit` are interned, or PFAI_NO_ID. */
+	uint32_t node, name, unit;
+	bool declared;
+} um_counter;
+
+typedef struct um_list {
+	size_t count;
+	uint64_t items[UM_MOST_EXTRAS];
+} um_list;
+
+/* The tracks that an event is for: its own, and those of its extra integers and doubles. */
+typedef struct um_targets {
+	uint64_t has_track, track;
+	um_list extras[2];
+} um_targets;
+
+/* Saves the hash lookup for the few keys that nearly every packet has. */
+typedef struct um_recent {
+	uint64_t key;
+	/* Plus one, so that a zeroed slot is empty. */
+	uint32_t position;
+} um_recent;
+
+typedef struct um_tracks {
+	pfa_ctx *ctx;
+	um_trace *trace;
+
+	um_node *nodes;
+	size_t node_count, node_capacity;
+	pfai_idmap node_of_uuid;
+	um_counter *counters;
+	size_t counter_count, counter_capacity;
+	/* For each sequence, its default um_targets as interned, or PFAI_NO_ID. */
+	uint32_t *defaults;
+	size_t sequence_count, sequence_capacity;
+	pfai_idmap sequence_of_id;
+	pfai_intern interned;
+	uint64_t bytes_kept;
+	um_recent recent_counters[UM_RECENT_SLOTS], recent_sequences[UM_RECENT_SLOTS];
+} um_tracks;
+
+void pfai_um_tracks_init(um_tracks *tracks, pfa_ctx *ctx, um_trace *trace);
+/* Safe on a zeroed one, and twice. */
+void pfai_um_tracks_release(um_tracks *tracks);
+
+/* Each gives a position, and adds the entry if it is new. */
+pfa_status pfai_um_node(um_tracks *tracks, uint64_t uuid, uint32_t *position);
+pfa_status pfai_um_counter(um_tracks *tracks, uint64_t uuid, uint32_t *position);
+pfa_status pfai_um_sequence(um_tracks *tracks, uint64_t id, uint32_t *position);
+pfa_status pfai_um_intern(um_tracks *tracks, pfai_span bytes, uint32_t *position);
+
+static inline um_recent *um_recent_slot(um_recent *slots, uint64_t key)
+{
+	return &slots[(key * 0x9e3779b97f4a7c15U) >> 56];
+}
+
+static inline void um_add_sample(um_counter *counter, double value)
+{
+	counter->samples++;
+	counter->last = value;
+	counter->highest = value > counter->highest ? value : counter->highest;
+}
+
+/* Messages that nanopb decodes (descriptors.c). Damage is noted, and is not a failure. */
+pfa_status pfai_um_add_descriptor(um_tracks *tracks, pfai_span message, bool *damaged);
+bool pfai_um_add_stats(um_trace *trace, pfai_span message);
+
+/* Fills in the trace's counters, owners and sums (resolve.c). */
+pfa_status pfai_um_resolve_tracks(um_tracks *tracks, pfai_arena *arena);
+
+#endif
