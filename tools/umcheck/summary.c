@@ -1,0 +1,129 @@
+/* The tables of the text report: the run's figures, and a trace's counters. */
+#include "common/units.h"
+#include "report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const char *const direction_labels[DIRECTIONS] = {"Host to device", "Device to host",
+							 "Device to device"};
+static const char *const trigger_labels[TRIGGERS] = {"GPU page fault", "CPU page fault", "Prefetch",
+						     "TTM eviction", "Unknown"};
+
+static cli_table *table_with_headings(const char *alignment, const char *const *headings)
+{
+	cli_table *table = cli_table_new(alignment);
+	for (size_t i = 0; alignment[i]; i++)
+		cli_table_cell(table, CLI_DIM, "%s", headings[i]);
+	return table;
+}
+
+static void write_migrations(const cli_page *page, const pfa_umcheck_bucket *buckets)
+{
+	static const char *const headings[] = {"Direction", "Count", "Bytes", "Mean size", "Time"};
+	if (!buckets[0].count && !buckets[1].count && !buckets[2].count) {
+		cli_print(page, CLI_PLAIN, "    No migrations\n");
+		return;
+	}
+	cli_table *table = table_with_headings("lrrrr", headings);
+	for (size_t i = 0; i < DIRECTIONS; i++) {
+		const pfa_umcheck_bucket *bucket = &buckets[i];
+		if (!bucket->count)
+			continue;
+		cli_table_cell(table, CLI_PLAIN, "%s", direction_labels[i]);
+		cli_table_cell(table, CLI_PLAIN, "%s", cli_grouped(bucket->count).text);
+		cli_table_cell(table, CLI_PLAIN, "%s",
+			       cli_bytes((double)bucket->total_size_bytes).text);
+		cli_table_cell(table, CLI_PLAIN, "%s", cli_bytes(bucket->mean_size_bytes).text);
+		cli_table_cell(table, CLI_PLAIN, "%s",
+			       cli_duration((double)bucket->total_time_ns).text);
+	}
+	cli_table_finish(table, page, "    ");
+}
+
+static void write_triggers(const cli_page *page, const pfa_umcheck_totals *totals)
+{
+	static const char *const headings[] = {"Trigger", "Events", "Share"};
+	if (isnan(totals->trigger_shares[0]))
+		return;
+	cli_print(page, CLI_PLAIN, "  Triggers, as shares of events and not of bytes\n");
+	cli_table *table = table_with_headings("lrr", headings);
+	for (size_t i = 0; i < TRIGGERS; i++) {
+		if (!totals->triggers[i])
+			continue;
+		cli_table_cell(table, CLI_PLAIN, "%s", trigger_labels[i]);
+		cli_table_cell(table, CLI_PLAIN, "%s", cli_grouped(totals->triggers[i]).text);
+		cli_table_cell(table, CLI_PLAIN, "%.1f%%", 100 * totals->trigger_shares[i]);
+	}
+	cli_table_finish(table, page, "    ");
+}
+
+void write_summary(const cli_page *page, const pfa_umcheck *check)
+{
+	const pfa_umcheck_totals *totals = pfa_umcheck_totals_at(check, PFA_UMCHECK_ALL);
+	size_t left_out = pfa_umcheck_process_count(check) - totals->processes;
+	size_t devices = pfa_umcheck_device_count(check, PFA_UMCHECK_ALL);
+	cli_print(page, CLI_BOLD, "Summary of %zu process%s", totals->processes,
+		  totals->processes == 1 ? "" : "es");
+	if (left_out)
+		cli_print(page, CLI_PLAIN, ", without %zu whose figures are unsound", left_out);
+	cli_print(page, CLI_PLAIN, "\n");
+
+	for (size_t i = 0; i < devices; i++) {
+		const pfa_umcheck_device *device = pfa_umcheck_device_at(check, PFA_UMCHECK_ALL, i);
+		cli_print(page, CLI_PLAIN, "  Device id %" PRIu32 ": %s\n", device->id,
+			  device->name);
+		write_migrations(page, device->migrations);
+	}
+	if (totals->processes && devices != 1) {
+		cli_print(page, CLI_PLAIN, "  All devices\n");
+		write_migrations(page, totals->migrations);
+	}
+	if (totals->processes)
+		cli_print(page, CLI_PLAIN, "  Page faults: %s\n",
+			  cli_grouped(totals->page_faults).text);
+	write_triggers(page, totals);
+	for (size_t i = 0; i < pfa_umcheck_hint_count(check); i++)
+		cli_paragraph(page, CLI_PLAIN, "  Hint: ", "%s",
+			      pfa_umcheck_hint_at(check, i)->text);
+	cli_print(page, CLI_PLAIN, "\n");
+}
+
+static void write_counters(const cli_page *page, const pfa_umcheck *check, size_t trace)
+{
+	static const char *const headings[] = {"Counter track", "Pid", "Samples", "Last value",
+					       "Unit"};
+	cli_table *table = table_with_headings("lrrrl", headings);
+	for (size_t i = 0; i < pfa_umcheck_counter_count(check, trace); i++) {
+		const pfa_umcheck_counter *counter = pfa_umcheck_counter_at(check, trace, i);
+		cli_table_cell(table, CLI_PLAIN, "%s",
+			       counter->name[0] ? counter->name : "(unnamed)");
+		cli_table_cell(table, CLI_PLAIN, counter->pid ? "%" PRIu64 : "-", counter->pid);
+		cli_table_cell(table, CLI_PLAIN, "%s", cli_grouped(counter->samples).text);
+		cli_table_cell(table, CLI_PLAIN, counter->samples ? "%.10g" : "-",
+			       counter->last_value);
+		cli_table_cell(table, CLI_PLAIN, "%s", counter->unit[0] ? counter->unit : "-");
+	}
+	cli_table_finish(table, page, "  ");
+}
+
+void write_trace_contents(const cli_page *page, const pfa_umcheck *check, size_t trace)
+{
+	const pfa_umcheck_trace *row = pfa_umcheck_trace_at(check, trace);
+	cli_print(page, CLI_BOLD, "Perfetto trace: %s", row->file);
+	cli_print(page, CLI_PLAIN, "\n");
+	if (!row->decoded)
+		return;
+	fprintf(page->out, "  Packets: %s", cli_grouped(row->packets).text);
+	if (row->compressed_packets)
+		fprintf(page->out, " (%s compressed packet%s held %s)",
+			cli_grouped(row->compressed_packets).text,
+			cli_plural(row->compressed_packets),
+			cli_bytes((double)row->inflated_bytes).text);
+	fprintf(page->out, "\n  Tracks: %s (%s descriptor%s)\n  Processes: %s",
+		cli_grouped(row->tracks).text, cli_grouped(row->descriptors).text,
+		cli_plural(row->descriptors), cli_grouped(row->processes).text);
+	fprintf(page->out, row->pid ? " (pid %" PRIu64 ")\n" : "\n", row->pid);
+	if (pfa_umcheck_counter_count(check, trace))
+		write_counters(page, check, trace);
+}
