@@ -44,11 +44,20 @@ int cli_finish(cli *cli, int code)
 	return code;
 }
 
+static void put_error_lead(const cli_tool *tool, FILE *out)
+{
+	if (tool->error_lead)
+		fputs(tool->error_lead, out);
+	else
+		fprintf(out, "%s: ", tool->name);
+}
+
 void *cli_need(void *memory)
 {
 	if (memory)
 		return memory;
-	fprintf(stderr, "%s: out of memory\n", running_tool->name);
+	put_error_lead(running_tool, stderr);
+	fputs("out of memory\n", stderr);
 	exit(running_tool->error_exit);
 }
 
@@ -58,15 +67,20 @@ char *cli_vformat(const char *format, va_list args)
 	return cli_need(vasprintf(&text, format, args) < 0 ? NULL : text);
 }
 
-static void complain(cli *cli, const char *lead, const char *message, bool point_to_help)
+typedef enum { USAGE_ERROR, ERROR, WARNING } complaint;
+
+static void complain(cli *cli, complaint kind, const char *message)
 {
 	/* Standard error is unbuffered, and other processes may share it. */
 	char *line = NULL;
 	size_t size = 0;
 	FILE *out = cli_need(open_memstream(&line, &size));
-	fprintf(out, "%s: %s", cli->tool->name, lead);
+	if (kind == ERROR)
+		put_error_lead(cli->tool, out);
+	else
+		fprintf(out, "%s: %s", cli->tool->name, kind == WARNING ? "warning: " : "");
 	cli_put_text(out, message);
-	if (point_to_help)
+	if (kind == USAGE_ERROR)
 		fprintf(out, "; see %s --help", cli->tool->name);
 	fputc('\n', out);
 	fclose(out);
@@ -81,7 +95,7 @@ _Noreturn void cli_usage_error(cli *cli, const char *format, ...)
 	va_start(args, format);
 	char *message = cli_vformat(format, args);
 	va_end(args);
-	complain(cli, "", message, true);
+	complain(cli, USAGE_ERROR, message);
 	free(message);
 	cli_exit(cli, cli->tool->usage_exit);
 }
@@ -100,7 +114,7 @@ int cli_error(cli *cli, const char *format, ...)
 	va_start(args, format);
 	char *message = cli_vformat(format, args);
 	va_end(args);
-	complain(cli, "", message, false);
+	complain(cli, ERROR, message);
 	free(message);
 	return cli->tool->error_exit;
 }
@@ -113,5 +127,5 @@ int cli_library_error(cli *cli)
 void cli_print_warnings(cli *cli, const pfa_warnings *warnings)
 {
 	for (size_t i = 0; i < pfa_warnings_count(warnings); i++)
-		complain(cli, "warning: ", pfa_warnings_at(warnings, i), false);
+		complain(cli, WARNING, pfa_warnings_at(warnings, i));
 }

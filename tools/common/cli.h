@@ -45,6 +45,8 @@ typedef struct cli_tool {
 	bool has_workers;
 	/* Exit codes for a bad command line, and for any other error. */
 	int usage_exit, error_exit;
+	/* Stands before such an error in place of "tool: "; NULL for that. */
+	const char *error_lead;
 } cli_tool;
 
 typedef enum {
