@@ -1,0 +1,270 @@
+#include "ab/options.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const pfa_absplit_opts defaults = {.start = NAN};
+
+pfa_status pfa_absplit_opts_new(pfa_ctx *ctx, pfa_absplit_opts **out)
+{
+	if (out)
+		*out = NULL;
+	if (!ctx || !out)
+		return pfai_fail_null(ctx, __func__);
+	*out = malloc(sizeof(**out));
+	if (!*out)
+		return pfai_nomem(ctx);
+	**out = defaults;
+	return PFA_OK;
+}
+
+void pfai_ab_opts_release(pfa_absplit_opts *opts)
+{
+	for (size_t i = 0; i < PFAI_AB_NAME_LISTS; i++)
+		pfai_buf_release(&opts->names[i]);
+	pfai_buf_release(&opts->skipped);
+}
+
+void pfa_absplit_opts_free(pfa_absplit_opts *opts)
+{
+	if (opts)
+		pfai_ab_opts_release(opts);
+	free(opts);
+}
+
+static pfa_status add_name(pfa_ctx *ctx, pfa_absplit_opts *opts, pfai_ab_name_list list,
+			   const char *name, const char *function)
+{
+	if (!ctx || !opts || !name)
+		return pfai_fail_null(ctx, function);
+	pfai_buf_add(&opts->names[list], name, strlen(name) + 1);
+	return pfai_buf_status(ctx, &opts->names[list]);
+}
+
+static pfa_status set_name(pfa_ctx *ctx, pfa_absplit_opts *opts, pfai_ab_name_list list,
+			   const char *name, const char *function)
+{
+	if (ctx && opts && name)
+		pfai_buf_clear(&opts->names[list]);
+	return add_name(ctx, opts, list, name, function);
+}
+
+static bool is_hex_number(pfai_span digits)
+{
+	for (size_t i = 0; i < digits.size; i++)
+		if (!pfai_is_hex(digits.data[i]))
+			return false;
+	return digits.size > 0;
+}
+
+pfa_status pfa_absplit_opts_add_program(pfa_ctx *ctx, pfa_absplit_opts *opts, const char *key)
+{
+	if (!ctx || !opts || !key)
+		return pfai_fail_null(ctx, __func__);
+	pfai_span digits = pfai_span_of(key);
+	bool has_prefix = pfai_take(&digits, "0x") || pfai_take(&digits, "draw 0x") ||
+			  pfai_take(&digits, "drawset 0x");
+	if (!has_prefix || !is_hex_number(digits))
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT,
+				 "'%s' must be a hexadecimal program key such as 0x1000", key);
+
+	/* The driver prints keys in lower case and without padding. */
+	pfai_buf *programs = &opts->names[PFAI_AB_PROGRAMS];
+	pfai_buf_add(programs, key, (size_t)(digits.data - key));
+	while (digits.size > 1 && digits.data[0] == '0')
+		digits = pfai_span_after(digits, 1);
+	for (size_t i = 0; i <= digits.size; i++)
+		pfai_buf_add(programs, &(char){pfai_lower(digits.data[i])}, 1);
+	return pfai_buf_status(ctx, programs);
+}
+
+pfa_status pfa_absplit_opts_add_class(pfa_ctx *ctx, pfa_absplit_opts *opts, const char *name)
+{
+	return add_name(ctx, opts, PFAI_AB_CLASSES, name, __func__);
+}
+
+pfa_status pfa_absplit_opts_add_metric(pfa_ctx *ctx, pfa_absplit_opts *opts, const char *name)
+{
+	return add_name(ctx, opts, PFAI_AB_METRICS, name, __func__);
+}
+
+pfa_status pfa_absplit_opts_add_higher_is_better(pfa_ctx *ctx, pfa_absplit_opts *opts,
+						 const char *metric)
+{
+	return add_name(ctx, opts, PFAI_AB_HIGHER_IS_BETTER, metric, __func__);
+}
+
+pfa_status pfa_absplit_opts_add_arm(pfa_ctx *ctx, pfa_absplit_opts *opts, const char *name)
+{
+	return add_name(ctx, opts, PFAI_AB_ARM_CYCLE, name, __func__);
+}
+
+pfa_status pfa_absplit_opts_set_baseline(pfa_ctx *ctx, pfa_absplit_opts *opts, const char *arm)
+{
+	return set_name(ctx, opts, PFAI_AB_BASELINE, arm, __func__);
+}
+
+pfa_status pfa_absplit_opts_set_arm_column(pfa_ctx *ctx, pfa_absplit_opts *opts, const char *name)
+{
+	return set_name(ctx, opts, PFAI_AB_ARM_COLUMN, name, __func__);
+}
+
+pfa_status pfa_absplit_opts_set_time_column(pfa_ctx *ctx, pfa_absplit_opts *opts, const char *name)
+{
+	return set_name(ctx, opts, PFAI_AB_TIME_COLUMN, name, __func__);
+}
+
+pfa_status pfa_absplit_opts_set_application(pfa_ctx *ctx, pfa_absplit_opts *opts, const char *name)
+{
+	return set_name(ctx, opts, PFAI_AB_APPLICATION, name, __func__);
+}
+
+pfa_status pfa_absplit_opts_add_skipped_phase(pfa_ctx *ctx, pfa_absplit_opts *opts, uint64_t index)
+{
+	if (!ctx || !opts)
+		return pfai_fail_null(ctx, __func__);
+	pfai_buf_add(&opts->skipped, &index, sizeof(index));
+	return pfai_buf_status(ctx, &opts->skipped);
+}
+
+void pfa_absplit_opts_set_target_pct(pfa_absplit_opts *opts, double percent)
+{
+	opts->target_pct = percent;
+}
+
+void pfa_absplit_opts_set_classic(pfa_absplit_opts *opts, int classic)
+{
+	opts->classic = classic != 0;
+}
+
+void pfa_absplit_opts_set_period(pfa_absplit_opts *opts, double seconds)
+{
+	opts->period = seconds;
+}
+
+void pfa_absplit_opts_set_start(pfa_absplit_opts *opts, double seconds)
+{
+	opts->start = seconds;
+}
+
+void pfa_absplit_opts_set_settle(pfa_absplit_opts *opts, double seconds)
+{
+	opts->settle = seconds;
+}
+
+void pfa_absplit_opts_set_time_scale(pfa_absplit_opts *opts, double units_per_second)
+{
+	opts->time_scale = units_per_second;
+}
+
+void pfa_absplit_opts_set_decimal_mark(pfa_absplit_opts *opts, int mark)
+{
+	opts->decimal_mark = mark;
+}
+
+const char *pfai_ab_first_name(const pfa_absplit_opts *opts, pfai_ab_name_list list)
+{
+	return opts->names[list].size ? opts->names[list].data : NULL;
+}
+
+const char *pfai_ab_next_name(const pfa_absplit_opts *opts, pfai_ab_name_list list,
+			      const char *name)
+{
+	const char *next = name + strlen(name) + 1;
+	return next < pfai_span_end(pfai_buf_span(&opts->names[list])) ? next : NULL;
+}
+
+bool pfai_ab_is_listed(const pfa_absplit_opts *opts, pfai_ab_name_list list, pfai_span name)
+{
+	const char *listed = pfai_ab_first_name(opts, list);
+	while (listed && !pfai_span_is_nocase(name, listed))
+		listed = pfai_ab_next_name(opts, list, listed);
+	return listed != NULL;
+}
+
+const uint64_t *pfai_ab_skipped(const pfa_absplit_opts *opts, size_t *count)
+{
+	*count = opts->skipped.size / sizeof(uint64_t);
+	return (const void *)opts->skipped.data;
+}
+
+static int compare_indexes(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left;
+	uint64_t b = *(const uint64_t *)right;
+	return (a > b) - (a < b);
+}
+
+const uint64_t *pfai_ab_find_skipped(const pfa_absplit_opts *opts, uint64_t index)
+{
+	size_t count = 0;
+	const uint64_t *skipped = pfai_ab_skipped(opts, &count);
+	return count ? bsearch(&index, skipped, count, sizeof(index), compare_indexes) : NULL;
+}
+
+static bool has(const pfa_absplit_opts *opts, pfai_ab_name_list list)
+{
+	return opts->names[list].size > 0;
+}
+
+bool pfai_ab_wants_table(const pfa_absplit_opts *opts)
+{
+	return has(opts, PFAI_AB_ARM_COLUMN) || has(opts, PFAI_AB_TIME_COLUMN) ||
+	       has(opts, PFAI_AB_APPLICATION) || opts->period > 0 || opts->settle > 0 ||
+	       opts->time_scale > 0 || opts->decimal_mark;
+}
+
+static bool is_amount(double value)
+{
+	return isfinite(value) && value >= 0;
+}
+
+static bool shapes_the_verdict(const pfa_absplit_opts *opts)
+{
+	return has(opts, PFAI_AB_METRICS) || has(opts, PFAI_AB_HIGHER_IS_BETTER) ||
+	       has(opts, PFAI_AB_BASELINE) || opts->skipped.size || opts->target_pct > 0;
+}
+
+static const char *find_conflict(const pfa_absplit_opts *opts)
+{
+	if (!is_amount(opts->target_pct) || !is_amount(opts->period) || !is_amount(opts->settle) ||
+	    !is_amount(opts->time_scale) || isinf(opts->start))
+		return "the target, period, settle time and time scale must be finite and not "
+		       "negative, and the start finite";
+	if (opts->decimal_mark && opts->decimal_mark != '.' && opts->decimal_mark != ',')
+		return "the decimal mark must be a dot or a comma";
+	if (opts->period > 0 && has(opts, PFAI_AB_ARM_COLUMN))
+		return "phases come from an arm column or from a period; give only one of them";
+	if (opts->period > 0 && opts->settle >= opts->period)
+		return "the settle time must be shorter than the period";
+	if (opts->period == 0 && (has(opts, PFAI_AB_ARM_CYCLE) || !isnan(opts->start)))
+		return "a list of arms or a start needs a period (--period)";
+	if (opts->classic && (pfai_ab_wants_table(opts) || shapes_the_verdict(opts)))
+		return "classic mode reads only logs and gives no verdict; it combines only with "
+		       "programs and classes";
+	return NULL;
+}
+
+static bool copy_buffer(const pfai_buf *from, pfai_buf *to)
+{
+	*to = (pfai_buf){0};
+	if (from->size)
+		pfai_buf_add(to, from->data, from->size);
+	return !from->failed && !to->failed;
+}
+
+pfa_status pfai_ab_opts_copy(pfa_ctx *ctx, const pfa_absplit_opts *from, pfa_absplit_opts *to)
+{
+	from = from ? from : &defaults;
+	*to = *from;
+	bool copied = copy_buffer(&from->skipped, &to->skipped);
+	for (size_t i = 0; i < PFAI_AB_NAME_LISTS; i++)
+		copied &= copy_buffer(&from->names[i], &to->names[i]);
+	if (!copied)
+		return pfai_nomem(ctx);
+	if (to->skipped.size)
+		qsort(to->skipped.data, to->skipped.size / sizeof(uint64_t), sizeof(uint64_t),
+		      compare_indexes);
+	const char *conflict = find_conflict(to);
+	return conflict ? pfai_fail(ctx, PFA_ERR_ARGUMENT, "%s", conflict) : PFA_OK;
+}
