@@ -1,0 +1,281 @@
+/* Finds a table's header among the lines above its rows, and what each column is for. */
+#include "ab/table.h"
+
+#include <math.h>
+
+typedef struct known_clock {
+	pfai_ab_table_kind kind;
+	const char *name;
+	double units_per_second;
+} known_clock;
+
+/* In order of preference. The performance counter runs at 10 MHz on current Windows. */
+static const known_clock clocks[] = {
+	{PFAI_AB_MANGOHUD, "elapsed", 1e9},
+	{PFAI_AB_PRESENTMON, "TimeInMs", 1e3},
+	{PFAI_AB_PRESENTMON, "TimeInSeconds", 1},
+	{PFAI_AB_PRESENTMON, "CPUStartTime", 1e3},
+	{PFAI_AB_PRESENTMON, "CPUStartQPC", 1e7},
+	{PFAI_AB_PRESENTMON, "CPUStartQPCTime", 1e3},
+	{PFAI_AB_PRESENTMON, "CPUStartTimeInMs", 1e3},
+};
+
+static size_t find_column(const pfai_ab_cells *cells, const char *name)
+{
+	for (size_t i = 0; i < cells->count; i++)
+		if (pfai_span_is_nocase(cells->items[i], name))
+			return i;
+	return PFAI_AB_NO_COLUMN;
+}
+
+static const char *option_or(const pfai_ab_table *table, pfai_ab_name_list list,
+			     const char *fallback)
+{
+	const char *name = pfai_ab_first_name(table->model.opts, list);
+	return name ? name : fallback;
+}
+
+static void recognise(pfai_ab_table *table)
+{
+	const pfai_ab_cells *cells = &table->cells;
+	table->application_position = find_column(cells, "Application");
+	table->frame_position = find_column(cells, "MsBetweenPresents");
+	if (table->frame_position == PFAI_AB_NO_COLUMN)
+		table->frame_position = find_column(cells, "FrameTime");
+	table->fps_position = find_column(cells, "fps");
+
+	if (table->fps_position == 0 && table->frame_position == 1) {
+		table->kind = PFAI_AB_MANGOHUD;
+	} else if (table->application_position != PFAI_AB_NO_COLUMN &&
+		   table->frame_position != PFAI_AB_NO_COLUMN) {
+		table->kind = PFAI_AB_PRESENTMON;
+	} else {
+		table->kind = PFAI_AB_ANY_TABLE;
+		table->frame_position = PFAI_AB_NO_COLUMN;
+	}
+}
+
+/* By a last word such as the one in "time_ms" or "Time (ms)". */
+static double units_in_name(pfai_span name)
+{
+	while (name.size && !pfai_is_letter(name.data[name.size - 1]))
+		name.size--;
+	size_t start = name.size;
+	while (start && pfai_is_letter(name.data[start - 1]))
+		start--;
+	pfai_span unit = pfai_span_after(name, start);
+	if (pfai_span_is_nocase(unit, "ms"))
+		return 1e3;
+	if (pfai_span_is_nocase(unit, "us") || pfai_span_ends(name, "\u00b5s"))
+		return 1e6;
+	return pfai_span_is_nocase(unit, "ns") ? 1e9 : 1;
+}
+
+static void find_clock(pfai_ab_table *table)
+{
+	const char *asked = option_or(table, PFAI_AB_TIME_COLUMN, NULL);
+	for (size_t i = 0; i < PFAI_COUNT(clocks); i++) {
+		if (clocks[i].kind != table->kind ||
+		    (asked && !pfai_span_is_nocase(pfai_span_of(asked), clocks[i].name)))
+			continue;
+		table->time.position = find_column(&table->cells, clocks[i].name);
+		table->time_scale = clocks[i].units_per_second;
+		if (table->time.position != PFAI_AB_NO_COLUMN)
+			return;
+	}
+	table->time.position = find_column(&table->cells, asked ? asked : "time");
+	table->time_scale = units_in_name(pfai_ab_cell_at(&table->cells, table->time.position));
+}
+
+static bool needs_clock(const pfa_absplit_opts *opts)
+{
+	return opts->period > 0 || opts->settle > 0 ||
+	       pfai_ab_first_name(opts, PFAI_AB_TIME_COLUMN);
+}
+
+/* Whether the cells name the columns that phases are cut by. */
+static bool find_key_columns(pfai_ab_table *table)
+{
+	const pfa_absplit_opts *opts = table->model.opts;
+	recognise(table);
+	table->arm_position = table->time.position = PFAI_AB_NO_COLUMN;
+	if (needs_clock(opts))
+		find_clock(table);
+	if (opts->time_scale > 0)
+		table->time_scale = opts->time_scale;
+	if (opts->period > 0)
+		return table->time.position != PFAI_AB_NO_COLUMN;
+	table->arm_position =
+		find_column(&table->cells, option_or(table, PFAI_AB_ARM_COLUMN, "arm"));
+	return table->arm_position != PFAI_AB_NO_COLUMN;
+}
+
+static bool sounds_like_bookkeeping(pfai_span name)
+{
+	static const char *const words[] = {
+		"t",	 "i",	  "n",	   "id",   "idx",	"index",     "row",	"frame",
+		"phase", "step",  "time",  "tick", "iteration", "timestamp", "elapsed", "seconds",
+		"run",	 "trial", "round", "seq",  "sample",	"second",    "iter",	"sec",
+	};
+	size_t size = 0;
+	while (size < name.size && pfai_is_letter(name.data[size]))
+		size++;
+	for (size_t i = 0; i < PFAI_COUNT(words); i++)
+		if (pfai_span_is_nocase((pfai_span){name.data, size}, words[i]))
+			return true;
+	return false;
+}
+
+static bool is_measured(const pfai_ab_table *table, size_t position)
+{
+	const pfa_absplit_opts *opts = table->model.opts;
+	pfai_span name = table->cells.items[position];
+	bool is_frame_time = position == table->frame_position;
+	if (!name.size || position == table->arm_position || position == table->time.position)
+		return false;
+	if (!pfai_ab_first_name(opts, PFAI_AB_METRICS))
+		return is_frame_time || table->kind == PFAI_AB_ANY_TABLE;
+	return pfai_ab_is_listed(opts, PFAI_AB_METRICS, name) ||
+	       (is_frame_time &&
+		pfai_ab_is_listed(opts, PFAI_AB_METRICS, pfai_span_of("frame ms")));
+}
+
+/* A second column of one name must not add to the first one's metric. */
+static pfa_status name_metric(pfai_ab_table *table, pfai_ab_column *column)
+{
+	pfai_ab_model *model = &table->model;
+	size_t known = model->metric_names.count;
+	column->metric = PFAI_AB_FRAME_MS;
+	if (column->position == table->frame_position)
+		return PFA_OK;
+	pfai_span name = table->cells.items[column->position];
+	PFAI_TRY(pfai_ab_metric_id(model, name, &column->metric));
+	if (column->metric == known || column->metric < PFAI_AB_BUILT_IN_METRICS)
+		return PFA_OK;
+	const char *numbered = pfai_arena_format(model->ctx, &model->text, "%s (column %zu)",
+						 column->name, column->position + 1);
+	if (!numbered)
+		return pfai_nomem(model->ctx);
+	return pfai_ab_metric_id(model, pfai_span_of(numbered), &column->metric);
+}
+
+static pfa_status add_column(pfai_ab_table *table, size_t position)
+{
+	pfai_ab_model *model = &table->model;
+	pfai_span name = table->cells.items[position];
+	pfai_ab_column column = {
+		.name = pfai_arena_text(&model->text, name),
+		.position = position,
+		.is_rate = pfai_span_is_nocase(name, "fps"),
+		.may_be_bookkeeping = !pfai_ab_first_name(model->opts, PFAI_AB_METRICS) &&
+				      sounds_like_bookkeeping(name),
+		.latest = NAN,
+	};
+	if (!column.name ||
+	    !PFAI_RESERVE(table->columns, table->column_capacity, table->column_count + 1))
+		return pfai_nomem(model->ctx);
+	PFAI_TRY(name_metric(table, &column));
+	pfai_ab_metric *metric = &model->metrics[column.metric];
+	metric->hidden = column.may_be_bookkeeping;
+	metric->higher_is_better = metric->higher_is_better || column.is_rate;
+	table->columns[table->column_count++] = column;
+	return PFA_OK;
+}
+
+static pfa_status fail_no_column(const pfai_ab_table *table, const char *name, const char *advice)
+{
+	return pfai_ab_table_fail(table, PFA_ERR_ARGUMENT, "the header has no column '%s'; %s",
+				  name, advice);
+}
+
+static pfa_status check_named_columns(const pfai_ab_table *table)
+{
+	const pfa_absplit_opts *opts = table->model.opts;
+	if (needs_clock(opts) && table->time.position == PFAI_AB_NO_COLUMN)
+		return fail_no_column(table, option_or(table, PFAI_AB_TIME_COLUMN, "time"),
+				      "name the time column with --time-column");
+	if (pfai_ab_first_name(opts, PFAI_AB_APPLICATION) &&
+	    table->application_position == PFAI_AB_NO_COLUMN)
+		return fail_no_column(table, "Application", "leave out --application");
+	for (const char *name = pfai_ab_first_name(opts, PFAI_AB_METRICS); name;
+	     name = pfai_ab_next_name(opts, PFAI_AB_METRICS, name)) {
+		bool is_frame_time = table->kind != PFAI_AB_ANY_TABLE &&
+				     pfai_span_is_nocase(pfai_span_of(name), "frame ms");
+		if (!is_frame_time && find_column(&table->cells, name) == PFAI_AB_NO_COLUMN)
+			return fail_no_column(table, name, "check --metric");
+	}
+	return PFA_OK;
+}
+
+static pfa_status accept_header(pfai_ab_table *table, char delimiter)
+{
+	pfai_ab_model *model = &table->model;
+	const pfai_ab_cells *cells = &table->cells;
+	if (cells->filled > PFAI_AB_MAX_COLUMNS)
+		return pfai_ab_table_fail(table, PFA_ERR_UNSUPPORTED,
+					  "the table has more than %d columns; keep only those "
+					  "that matter",
+					  PFAI_AB_MAX_COLUMNS);
+	PFAI_TRY(check_named_columns(table));
+	model->metric_names_checked = true;
+	table->delimiter = delimiter;
+	table->width = cells->filled;
+	table->time.name =
+		pfai_arena_text(&model->text, pfai_ab_cell_at(cells, table->time.position));
+	table->key_name = table->time.name;
+	if (table->arm_position != PFAI_AB_NO_COLUMN)
+		table->key_name = pfai_arena_copy(&model->text, cells->items[table->arm_position]);
+	if (!table->time.name || !table->key_name)
+		return pfai_nomem(model->ctx);
+	for (size_t i = 0; i < table->width; i++)
+		if (is_measured(table, i))
+			PFAI_TRY(add_column(table, i));
+	return PFA_OK;
+}
+
+static bool has_several_names(const pfai_ab_cells *cells)
+{
+	size_t names = 0;
+	for (size_t i = 0; i < cells->count; i++)
+		names += cells->items[i].size && !pfai_is_digit(cells->items[i].data[0]);
+	return names > 1;
+}
+
+pfa_status pfai_ab_try_header(pfai_ab_table *table, pfai_span line)
+{
+	const pfa_absplit_opts *opts = table->model.opts;
+	for (const char *delimiter = "\t;,|"; line.size && *delimiter; delimiter++) {
+		if (!memchr(line.data, *delimiter, line.size))
+			continue;
+		if (!pfai_ab_split_cells(&table->cells, line, *delimiter))
+			return pfai_nomem(table->model.ctx);
+		bool whole = !table->cells.in_quotes;
+		table->cells.in_quotes = false;
+		if (!whole || !has_several_names(&table->cells))
+			continue;
+		if (find_key_columns(table))
+			return accept_header(table, *delimiter);
+		if (table->kind != PFAI_AB_ANY_TABLE && opts->period == 0 &&
+		    !pfai_ab_first_name(opts, PFAI_AB_ARM_COLUMN))
+			return pfai_ab_table_fail(
+				table, PFA_ERR_ARGUMENT,
+				"this is a %s file, which does not say when the arms change; give "
+				"--period SECONDS, and --settle and --arms as needed",
+				table->kind == PFAI_AB_MANGOHUD ? "MangoHud" : "PresentMon");
+		table->rejected_header = table->model.line;
+	}
+	return PFA_OK;
+}
+
+pfa_status pfai_ab_fail_no_header(pfa_ctx *ctx, const pfai_ab_table *table)
+{
+	if (table->model.opts->period > 0)
+		return pfai_fail(ctx, PFA_ERR_NO_DATA,
+				 "%s: no header row has the time column '%s'; name it with "
+				 "--time-column",
+				 table->model.name, option_or(table, PFAI_AB_TIME_COLUMN, "time"));
+	return pfai_fail(ctx, PFA_ERR_NO_DATA,
+			 "%s: no header row has the arm column '%s'; name it with --arm-column, or "
+			 "cut the table by time with --period",
+			 table->model.name, option_or(table, PFAI_AB_ARM_COLUMN, "arm"));
+}
