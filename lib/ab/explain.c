@@ -1,0 +1,277 @@
+/* Says why a phase, a value or an estimate is missing, and what would mend it. */
+#include "ab/result.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+	/* With fewer phases there is only one block, whose line cannot follow a curve. */
+	ENOUGH_PHASES = 10,
+	/* Two timer periods hold one whole report, wherever the timer stands. */
+	SECONDS_FOR_A_REPORT = 20,
+	DEFAULT_SETTLE_SECONDS = 2,
+	TEXT_BYTES = 1024
+};
+
+static const char *const report_names[PFAI_AB_REPORT_KINDS] = {
+	[PFAI_AB_PRESENT] = "[present]",
+	[PFAI_AB_GPUTIME] = "[gputime]",
+	[PFAI_AB_DRAW] = "[draw]",
+	[PFAI_AB_SYNCWAIT] = "[syncwait]",
+};
+
+PFAI_PRINTF(2, 3) static pfa_status warn(const pfai_ab_study *study, const char *format, ...)
+{
+	char text[TEXT_BYTES];
+	va_list args;
+	va_start(args, format);
+	pfai_vformat(study->ctx, text, sizeof(text), format, args);
+	va_end(args);
+	if (study->model->run_count == 1)
+		return pfai_warn(study->ctx, &study->split->warnings, "%s", text);
+	return pfai_warn(study->ctx, &study->split->warnings, "run %zu: %s", study->position + 1,
+			 text);
+}
+
+/* Every run ends in an unfinished phase, which needs no comment. */
+static pfa_status explain_phases(const pfai_ab_study *study, pfai_ab_ending ending, const char *why)
+{
+	const pfa_absplit_phase *first = NULL;
+	size_t count = 0;
+	for (size_t i = study->out->phase_count; i-- > 0;) {
+		if (study->phases[i].ending == ending && !study->out->phases[i].complete) {
+			first = &study->out->phases[i];
+			count++;
+		}
+	}
+	if (!first)
+		return PFA_OK;
+	if (count == 1)
+		return warn(study, "phase %.100s %" PRIu64 " is incomplete and left out: %s",
+			    first->arm, first->index, why);
+	return warn(study, "phase %.100s %" PRIu64 " and %zu more are incomplete and left out: %s",
+		    first->arm, first->index, count - 1, why);
+}
+
+static pfa_status explain_reports(const pfai_ab_study *study, pfai_ab_report_kind kind)
+{
+	const pfai_ab_run_result *run = study->out;
+	bool has_report[PFAI_AB_MAX_ARMS] = {false};
+	size_t lacking = 0;
+	for (size_t i = 0; i < run->phase_count; i++) {
+		if (!pfai_ab_is_usable(&run->phases[i]))
+			continue;
+		has_report[study->phases[i].arm_position] |= study->phases[i].reports[kind] > 0;
+		lacking += study->phases[i].reports[kind] == 0;
+	}
+	if (lacking == 0)
+		return PFA_OK;
+
+	char advice[TEXT_BYTES / 4];
+	double settle = study->run->settle_seconds;
+	pfai_format(study->ctx, advice, sizeof(advice),
+		    "a clean report needs phases of at least settle + %d s (%.4g s)%s",
+		    SECONDS_FOR_A_REPORT,
+		    (isnan(settle) ? DEFAULT_SETTLE_SECONDS : settle) + SECONDS_FOR_A_REPORT,
+		    kind == PFAI_AB_SYNCWAIT ? ", and an arm without waits prints none" : "");
+	for (size_t arm = 0; lacking < run->info.usable_phases && arm < run->arm_count; arm++)
+		if (run->arms[arm].usable_phases && !has_report[arm])
+			return warn(study,
+				    "arm %.100s has no clean %s report, so those metrics cannot be "
+				    "compared; %s",
+				    run->arms[arm].name, report_names[kind], advice);
+	return warn(study, "no clean %s report in %zu of %zu complete phases; %s",
+		    report_names[kind], lacking, run->info.usable_phases, advice);
+}
+
+static pfa_status explain_design(const pfai_ab_study *study)
+{
+	const pfai_ab_run_result *run = study->out;
+	if (study->baseline == PFAI_NO_ID)
+		return warn(study, "there is no arm %.100s to compare with", run->info.baseline);
+	if (run->arm_count == 1)
+		return warn(study, "there is only arm %.100s, so nothing is compared",
+			    run->info.baseline);
+	if (run->series_count == 0 && run->info.usable_phases)
+		return warn(study,
+			    "there are phases but no metrics; print \"[ab] sample name=value\" "
+			    "lines, or \" at present N (t F s)\" in the markers");
+	if (run->info.usable_phases >= ENOUGH_PHASES)
+		return PFA_OK;
+	return warn(
+		study,
+		"only %zu complete phase%s; with fewer than %d, curved drift such as warming up "
+		"can hide an effect",
+		run->info.usable_phases, run->info.usable_phases == 1 ? "" : "s", ENOUGH_PHASES);
+}
+
+/* How far one metric's values reach over the usable phases. */
+typedef struct coverage {
+	size_t phases, arms;
+	/* The first arm that has usable phases but no value, or NULL. */
+	const char *empty_arm;
+	bool has_baseline;
+} coverage;
+
+static coverage coverage_of(const pfai_ab_study *study, const pfai_ab_series *series)
+{
+	const pfai_ab_run_result *run = study->out;
+	bool has_value[PFAI_AB_MAX_ARMS] = {false};
+	coverage c = {0};
+	for (size_t i = 0; i < series->value_count; i++) {
+		size_t phase = series->values[i].phase;
+		if (pfai_ab_is_usable(&run->phases[phase])) {
+			has_value[study->phases[phase].arm_position] = true;
+			c.phases++;
+		}
+	}
+	for (size_t arm = run->arm_count; arm-- > 0;) {
+		c.arms += has_value[arm];
+		if (!has_value[arm] && run->arms[arm].usable_phases)
+			c.empty_arm = run->arms[arm].name;
+	}
+	c.has_baseline = study->baseline != PFAI_NO_ID && has_value[study->baseline];
+	return c;
+}
+
+static const char *why_no_interval(const pfai_ab_series *series, const coverage *c)
+{
+	if (series->effect_count) {
+		if (!isnan(series->effects[0].se))
+			return NULL;
+		return series->effects[0].df == 0
+			       ? "no interval: too few phases to measure the noise"
+			       : "no interval: the values have no noise (a cap or a constant)";
+	}
+	if (!c->has_baseline)
+		return "no estimate: the baseline has no value in a complete phase";
+	if (c->arms == 1)
+		return "no estimate: only the baseline has a value in a complete phase";
+	if (c->phases <= c->arms)
+		return "no estimate: too few complete phases";
+	return "no estimate: the order of the arms cannot be told from drift, or values overflow";
+}
+
+static void describe_gaps(const pfai_ab_study *study, const pfai_ab_series *series,
+			  const coverage *c, char *text, size_t size)
+{
+	const pfai_ab_metric *metric = &study->model->metrics[series->metric];
+	size_t usable = study->out->info.usable_phases;
+	char cause[TEXT_BYTES / 8] = "";
+	if (series->unknown)
+		pfai_format(study->ctx, cause, sizeof(cause), " (%s)",
+			    metric->requested ? "not among the 12 slowest programs, so unknown"
+					      : "its sum overflows");
+	else if (metric->source != PFAI_AB_REPORT_KINDS)
+		pfai_format(study->ctx, cause, sizeof(cause), " (no clean %s report)",
+			    report_names[metric->source]);
+	if (c->empty_arm)
+		pfai_format(study->ctx, text, size, "no value in arm %.100s%s", c->empty_arm,
+			    cause);
+	else if (c->phases < usable)
+		pfai_format(study->ctx, text, size, "no value in %zu of %zu complete phases%s",
+			    usable - c->phases, usable, cause);
+}
+
+static pfa_status explain_series(const pfai_ab_study *study, pfai_ab_series *series)
+{
+	coverage c = coverage_of(study, series);
+	char gaps[TEXT_BYTES / 2] = "";
+	describe_gaps(study, series, &c, gaps, sizeof(gaps));
+	const char *why = why_no_interval(series, &c);
+	if (!series->effect_count && c.empty_arm && (c.arms == 1 || !c.has_baseline))
+		why = "no estimate";
+	if (!why && !gaps[0])
+		return PFA_OK;
+	series->row.note = pfai_arena_format(study->ctx, &study->split->arena, "%s%s%s", gaps,
+					     why && gaps[0] ? "; " : "", why ? why : "");
+	if (!series->row.note)
+		return pfai_nomem(study->ctx);
+	return series->unknown ? warn(study, "%.100s: %s", series->row.name, gaps) : PFA_OK;
+}
+
+pfa_status pfai_ab_explain_run(const pfai_ab_study *study)
+{
+	PFAI_TRY(explain_phases(study, PFAI_AB_BROKEN, "the start of the next phase is missing"));
+	PFAI_TRY(explain_phases(study, PFAI_AB_FINISHED, "it never settled"));
+	for (int kind = 0; kind < PFAI_AB_REPORT_KINDS; kind++)
+		if (study->run->has_reports[kind])
+			PFAI_TRY(explain_reports(study, (pfai_ab_report_kind)kind));
+	for (size_t i = 0; i < study->out->series_count; i++)
+		PFAI_TRY(explain_series(study, &study->out->series[i]));
+	return explain_design(study);
+}
+
+static pfa_status check_baseline(pfa_ctx *ctx, const pfai_ab_model *model)
+{
+	const char *asked = pfai_ab_first_name(model->opts, PFAI_AB_BASELINE);
+	if (!asked || pfai_intern_find(&model->arm_names, pfai_span_of(asked)) != PFAI_NO_ID)
+		return PFA_OK;
+	char arms[TEXT_BYTES] = "";
+	size_t used = 0;
+	for (size_t i = 0; i < model->arm_names.count && used < sizeof(arms); i++)
+		used += (size_t)pfai_format(ctx, arms + used, sizeof(arms) - used, "%s%.*s",
+					    i ? ", " : "",
+					    PFAI_SPAN_ARGS(model->arm_names.keys[i]));
+	return pfai_fail(ctx, PFA_ERR_NO_DATA,
+			 "%s: there is no arm '%s' to be the baseline; the arms are %s",
+			 model->name, asked, arms);
+}
+
+static bool has_metric(const pfa_absplit *split, const char *name)
+{
+	for (size_t run = 0; run < split->run_count; run++)
+		for (size_t i = 0; i < split->runs[run].series_count; i++)
+			if (pfai_span_is_nocase(pfai_span_of(split->runs[run].series[i].row.name),
+						name))
+				return true;
+	return false;
+}
+
+static pfa_status check_metric_names(pfa_ctx *ctx, const pfai_ab_model *model, pfa_absplit *split,
+				     pfai_ab_name_list list, const char *purpose)
+{
+	for (const char *name = pfai_ab_first_name(model->opts, list); name;
+	     name = pfai_ab_next_name(model->opts, list, name))
+		if (!has_metric(split, name))
+			PFAI_TRY(pfai_warn(ctx, &split->warnings,
+					   "there is no metric '%s' %s; check its name", name,
+					   purpose));
+	return PFA_OK;
+}
+
+static pfa_status check_skipped(pfa_ctx *ctx, const pfai_ab_model *model, pfa_absplit *split)
+{
+	size_t count = 0;
+	const uint64_t *skipped = pfai_ab_skipped(model->opts, &count);
+	bool *found = calloc(count + 1, sizeof(*found));
+	if (!found)
+		return pfai_nomem(ctx);
+	for (size_t i = 0; i < model->phase_count; i++) {
+		const uint64_t *match = pfai_ab_find_skipped(model->opts, model->phases[i].index);
+		if (match)
+			found[match - skipped] = true;
+	}
+	pfa_status status = PFA_OK;
+	for (size_t i = 0; status == PFA_OK && i < count; i++)
+		if (!found[pfai_ab_find_skipped(model->opts, skipped[i]) - skipped])
+			status = pfai_warn(ctx, &split->warnings,
+					   "there is no phase %" PRIu64 " to skip", skipped[i]);
+	free(found);
+	return status;
+}
+
+pfa_status pfai_ab_explain_input(pfa_ctx *ctx, const pfai_ab_model *model, pfa_absplit *split)
+{
+	PFAI_TRY(check_baseline(ctx, model));
+	if (!model->metric_names_checked)
+		PFAI_TRY(check_metric_names(ctx, model, split, PFAI_AB_METRICS, "to keep"));
+	PFAI_TRY(check_metric_names(ctx, model, split, PFAI_AB_HIGHER_IS_BETTER,
+				    "in which higher is better"));
+	PFAI_TRY(check_skipped(ctx, model, split));
+	if (split->run_count == 1)
+		return PFA_OK;
+	return pfai_warn(ctx, &split->warnings, "%s holds %zu runs, which are analysed apart",
+			 model->name, split->run_count);
+}

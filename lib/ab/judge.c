@@ -1,0 +1,162 @@
+/* From p values to verdicts: for each effect, for each arm, and for the gate. */
+#include "ab/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double significance = 0.05;
+
+/* The effects of one metric all have a p, or all lack one. */
+static bool is_tested(const pfai_ab_series *series)
+{
+	return series->effect_count && !isnan(series->effects[0].p);
+}
+
+static const pfai_ab_series *find_tested(const pfai_ab_run_result *run, uint32_t metric)
+{
+	for (size_t i = 0; metric != PFAI_NO_ID && i < run->series_count; i++)
+		if (run->series[i].metric == metric && is_tested(&run->series[i]))
+			return &run->series[i];
+	return NULL;
+}
+
+/* The frame rate mirrors the frame time, and so is no further test. */
+static const pfai_ab_series *mirror_of(const pfai_ab_run_result *run, const pfai_ab_series *series)
+{
+	return series->metric == PFAI_AB_RATE ? find_tested(run, PFAI_AB_FRAME_MS) : NULL;
+}
+
+static int compare_p(const void *left, const void *right)
+{
+	const pfa_absplit_effect *a = *(pfa_absplit_effect *const *)left;
+	const pfa_absplit_effect *b = *(pfa_absplit_effect *const *)right;
+	return (a->p > b->p) - (a->p < b->p);
+}
+
+/* Holm's step-down method. Equal p values get equal results in any order. */
+static pfa_status adjust(const pfai_ab_study *study)
+{
+	const pfai_ab_run_result *run = study->out;
+	size_t count = 0;
+	for (size_t i = 0; i < run->series_count; i++)
+		count += run->series[i].effect_count;
+	pfa_absplit_effect **family = calloc(count + 1, sizeof(pfa_absplit_effect *));
+	if (!family)
+		return pfai_nomem(study->ctx);
+	count = 0;
+	for (const pfai_ab_series *s = run->series; s < run->series + run->series_count; s++)
+		if (is_tested(s) && !mirror_of(run, s))
+			for (size_t i = 0; i < s->effect_count; i++)
+				family[count++] = &s->effects[i];
+	qsort((void *)family, count, sizeof(pfa_absplit_effect *), compare_p);
+	double highest = 0;
+	for (size_t i = 0; i < count; i++) {
+		highest = fmax(highest, (double)(count - i) * family[i]->p);
+		family[i]->p_adjusted = fmin(1, highest);
+	}
+	free((void *)family);
+	return PFA_OK;
+}
+
+static void follow_mirror(pfa_absplit_effect *effect, const pfai_ab_series *mirror)
+{
+	effect->p_adjusted = effect->p;
+	for (size_t i = 0; i < mirror->effect_count; i++)
+		if (mirror->effects[i].arm == effect->arm)
+			effect->p_adjusted = fmax(effect->p, mirror->effects[i].p_adjusted);
+}
+
+static void count_for_arm(const pfai_ab_run_result *run, const pfa_absplit_effect *effect)
+{
+	pfa_absplit_arm *arm = run->arms;
+	while (arm->name != effect->arm)
+		arm++;
+	arm->tested++;
+	arm->better += effect->verdict == PFA_ABSPLIT_BETTER;
+	arm->worse += effect->verdict == PFA_ABSPLIT_WORSE;
+	if (arm->better && arm->worse)
+		arm->verdict = PFA_ABSPLIT_MIXED;
+	else if (effect->verdict != PFA_ABSPLIT_UNCLEAR)
+		arm->verdict = effect->verdict;
+}
+
+static void judge_series(const pfai_ab_study *study, pfai_ab_series *series)
+{
+	const pfai_ab_run_result *run = study->out;
+	const pfai_ab_series *fairer =
+		find_tested(run, study->model->metrics[series->metric].judged_by);
+	const pfai_ab_series *mirror = mirror_of(run, series);
+	if (fairer) {
+		series->row.judged_by = fairer->row.name;
+		series->row.decisive = false;
+	}
+	for (size_t i = 0; is_tested(series) && i < series->effect_count; i++) {
+		pfa_absplit_effect *effect = &series->effects[i];
+		if (mirror)
+			follow_mirror(effect, mirror);
+		if (effect->p_adjusted < significance)
+			effect->verdict = (effect->delta > 0) == (series->row.higher_is_better != 0)
+						  ? PFA_ABSPLIT_BETTER
+						  : PFA_ABSPLIT_WORSE;
+		if (series->row.decisive)
+			count_for_arm(run, effect);
+	}
+}
+
+pfa_status pfai_ab_judge(const pfai_ab_study *study)
+{
+	PFAI_TRY(adjust(study));
+	for (size_t i = 0; i < study->out->series_count; i++)
+		judge_series(study, &study->out->series[i]);
+	return PFA_OK;
+}
+
+/* In percent of the level's size, which a level below 0 has too. */
+static double worsening(const pfa_absplit_effect *effect)
+{
+	return effect->level != 0 ? 100 * fabs(effect->delta / effect->level) : INFINITY;
+}
+
+/* Returns whether the run had anything to judge. */
+static bool find_worst(const pfai_ab_run_result *run, double percent,
+		       const pfa_absplit_effect **worst)
+{
+	bool judged = false;
+	for (size_t i = 0; i < run->series_count; i++) {
+		const pfai_ab_series *series = &run->series[i];
+		if (!series->row.decisive || !is_tested(series))
+			continue;
+		judged = true;
+		for (size_t arm = 0; arm < series->effect_count; arm++) {
+			const pfa_absplit_effect *effect = &series->effects[arm];
+			if (effect->verdict == PFA_ABSPLIT_WORSE &&
+			    worsening(effect) > (*worst ? worsening(*worst) : percent))
+				*worst = effect;
+		}
+	}
+	return judged;
+}
+
+pfa_status pfa_absplit_gate(pfa_ctx *ctx, const pfa_absplit *split, size_t run, double percent,
+			    const pfa_absplit_effect **worst)
+{
+	if (worst)
+		*worst = NULL;
+	if (!ctx || !split || !worst)
+		return pfai_fail_null(ctx, __func__);
+	if (!(percent >= 0))
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "the gate's percentage must be 0 or more");
+	if (run != PFA_ABSPLIT_ALL_RUNS && run >= split->run_count)
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "the gate's run is not among the %zu read",
+				 split->run_count);
+	bool judged = false;
+	for (size_t i = 0; i < split->run_count; i++)
+		if (run == PFA_ABSPLIT_ALL_RUNS || run == i)
+			judged |= find_worst(&split->runs[i], percent, worst);
+	if (!judged)
+		return pfai_fail(
+			ctx, PFA_ERR_NO_DATA,
+			"the gate has nothing to judge: no metric has an interval, which "
+			"takes two arms, four complete phases or more, and values that vary");
+	return PFA_OK;
+}
