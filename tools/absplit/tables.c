@@ -1,0 +1,175 @@
+/* The tables of phases and plain means. Scripts read them, so their widths are fixed. */
+#include "absplit/report.h"
+#include "common/escape.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+	METRIC_WIDTH = 30,
+	FIGURE_WIDTH = 10
+};
+
+static void pad(FILE *out, size_t used, size_t width)
+{
+	fprintf(out, "%*s", (int)(used < width ? width - used : 0), "");
+}
+
+static void put_left(FILE *out, const char *text, size_t width)
+{
+	cli_put_text(out, text);
+	pad(out, cli_text_width(text), width);
+}
+
+static size_t widest_arm(const pfa_absplit *split, size_t run)
+{
+	size_t widest = 0;
+	for (size_t i = 0; i < pfa_absplit_arm_count(split, run); i++) {
+		size_t width = cli_text_width(pfa_absplit_arm_at(split, run, i)->name);
+		widest = width > widest ? width : widest;
+	}
+	return widest < METRIC_WIDTH ? widest : METRIC_WIDTH;
+}
+
+static cli_figure present_number(uint64_t present)
+{
+	cli_figure out = {"-"};
+	if (present != PFA_ABSPLIT_NO_PRESENT)
+		snprintf(out.text, sizeof(out.text), "%" PRIu64, present);
+	return out;
+}
+
+static void write_frame_phase(FILE *out, const pfa_absplit_phase *phase, bool classic)
+{
+	char reports[96];
+	snprintf(reports, sizeof(reports), "%" PRIu64 "/%" PRIu64 "/%" PRIu64 "/%" PRIu64,
+		 phase->present_reports, phase->gputime_reports, phase->draw_reports,
+		 phase->syncwait_reports);
+	fprintf(out, " %7s / %7s / %7s   %-45s  ", present_number(phase->begin_present).text,
+		present_number(phase->settled_present).text,
+		present_number(phase->end_present).text, reports);
+	if (!isnan(phase->presents_per_10s))
+		fprintf(out, "%.2f", phase->presents_per_10s);
+	else
+		fputs(phase->complete && !classic ? "-" : "unfinished", out);
+}
+
+static bool counts_frames(const pfa_absplit *split, size_t run)
+{
+	const pfa_absplit_phase *phase = NULL;
+	for (size_t i = 0; (phase = pfa_absplit_phase_at(split, run, i)); i++)
+		if (phase->begin_present != PFA_ABSPLIT_NO_PRESENT)
+			return true;
+	return false;
+}
+
+static void write_phases(FILE *out, const report *r, size_t run, bool frames)
+{
+	size_t arm_width = widest_arm(r->split, run);
+	put_left(out, "phase", arm_width + 4);
+	fputs(frames ? "  begin / settled / end   clean reports (present/gputime/draw/syncwait)  "
+		       "presents/10s\n"
+		     : "      line  samples\n",
+	      out);
+	const pfa_absplit_phase *phase = NULL;
+	for (size_t i = 0; (phase = pfa_absplit_phase_at(r->split, run, i)); i++) {
+		put_left(out, phase->arm, arm_width);
+		fprintf(out, " %-3" PRIu64, phase->index);
+		if (frames)
+			write_frame_phase(out, phase, r->classic);
+		else
+			fprintf(out, " %9" PRIu64 " %8" PRIu64 "%s", phase->line, phase->samples,
+				phase->complete ? "" : "  unfinished");
+		fputs(phase->skipped ? "  skipped\n" : "\n", out);
+	}
+}
+
+/* A heading such as "B-A", right-aligned. */
+static void put_heading(FILE *out, size_t width, const char *first, const char *sign,
+			const char *second, const char *end)
+{
+	fputc(' ', out);
+	pad(out, cli_text_width(first) + strlen(sign) + cli_text_width(second) + strlen(end),
+	    width);
+	cli_put_text(out, first);
+	fputs(sign, out);
+	cli_put_text(out, second);
+	fputs(end, out);
+}
+
+static void write_means_heading(FILE *out, const char *arm, const char *baseline)
+{
+	fputc('\n', out);
+	/* Long names would push the headings off their columns, so letters stand for them. */
+	if (cli_text_width(arm) + cli_text_width(baseline) > strlen("B1") + strlen("B2")) {
+		fputs("B stands for ", out);
+		cli_put_text(out, arm);
+		if (strcmp(baseline, "A") != 0) {
+			fputs(", and A for ", out);
+			cli_put_text(out, baseline);
+		}
+		fputs(":\n", out);
+		baseline = "A";
+		arm = "B";
+	}
+	put_left(out, "metric", METRIC_WIDTH);
+	put_heading(out, FIGURE_WIDTH, baseline, "", "", "");
+	put_heading(out, FIGURE_WIDTH, arm, "", "", "");
+	put_heading(out, FIGURE_WIDTH, arm, "-", baseline, "");
+	put_heading(out, FIGURE_WIDTH - 2, arm, "/", baseline, "-1");
+	fputs("  ", out);
+	put_heading(out, 0, arm, " vs neighbouring ", baseline, ": mean +- SE (SD, n)\n");
+}
+
+static void write_mean(FILE *out, const char *metric, const pfa_absplit_mean *mean)
+{
+	put_left(out, metric, METRIC_WIDTH);
+	fprintf(out, " %10.2f %10.2f %+10.2f ", mean->baseline_mean, mean->arm_mean, mean->change);
+	if (isnan(mean->change_pct))
+		fprintf(out, "%8s   ", "n/a");
+	else
+		fprintf(out, "%+7.1f%%   ", mean->change_pct);
+	if (mean->neighbour_count == 0)
+		fputs("-\n", out);
+	else if (mean->neighbour_count == 1)
+		fprintf(out, "%+.2f (n 1)\n", mean->neighbour_mean);
+	else
+		fprintf(out, "%+.2f +- %.2f (SD %.2f, n %zu)\n", mean->neighbour_mean,
+			mean->neighbour_se, mean->neighbour_sd, mean->neighbour_count);
+}
+
+static void write_means(FILE *out, const pfa_absplit *split, size_t run, const char *arm)
+{
+	const pfa_absplit_metric *metric = NULL;
+	write_means_heading(out, arm, pfa_absplit_run_at(split, run)->baseline);
+	for (size_t m = 0; (metric = pfa_absplit_metric_at(split, run, m)); m++) {
+		const pfa_absplit_mean *mean = NULL;
+		for (size_t i = 0; (mean = pfa_absplit_mean_at(split, run, m, i)); i++)
+			if (!metric->derived && strcmp(mean->arm, arm) == 0)
+				write_mean(out, metric->name, mean);
+	}
+}
+
+void write_tables(FILE *out, const report *r, size_t run)
+{
+	const char *config = pfa_absplit_run_at(r->split, run)->config;
+	bool frames = r->classic || counts_frames(r->split, run);
+	if (config && r->raw)
+		fputs(config, out);
+	else if (config || frames)
+		cli_put_text(out, config ? config : "[ab] configuration line missing");
+	fputs(config || frames ? "\n\n" : "", out);
+	write_phases(out, r, run, frames);
+
+	bool compared = false;
+	const pfa_absplit_arm *arm = NULL;
+	for (size_t i = 0; (arm = pfa_absplit_arm_at(r->split, run, i)); i++) {
+		if (!is_baseline(r->split, run, arm->name)) {
+			write_means(out, r->split, run, arm->name);
+			compared = true;
+		}
+	}
+	if (!compared && frames)
+		write_means_heading(out, "B", "A");
+}
