@@ -15,6 +15,11 @@ enum {
 	READ_BYTES = 128 << 10,
 	/* Keeps progress moving while a whole file is read. */
 	LARGEST_READ = 16 << 20,
+	/*
+	 * The window starts this far into the buffer. A large allocation lies 16 bytes into a page,
+	 * and there the kernel's copy from the page cache is five times slower on AMD Zen 3.
+	 */
+	WINDOW_SKEW = 48,
 };
 
 static const struct {
@@ -65,8 +70,8 @@ static uint64_t bytes_to_come(const pfai_stream *stream)
 static pfa_status make_room(pfa_ctx *ctx, pfai_stream *stream, size_t want)
 {
 	size_t held = stream->window.size;
-	if (held && stream->window.data != stream->buffer)
-		memmove(stream->buffer, stream->window.data, held);
+	if (held && stream->window.data != stream->buffer + WINDOW_SKEW)
+		memmove(stream->buffer + WINDOW_SKEW, stream->window.data, held);
 	if (held == stream->capacity) {
 		/* A size that an input merely claims must not be allocated before the bytes come.
 		 */
@@ -74,13 +79,13 @@ static pfa_status make_room(pfa_ctx *ctx, pfai_stream *stream, size_t want)
 			 most = want > READ_BYTES ? want : READ_BYTES;
 		uint64_t size = known ? held + known + 1 : 2 * (uint64_t)held + READ_BYTES;
 		size = size < most ? size : most;
-		char *buffer = realloc(stream->buffer, size);
+		char *buffer = realloc(stream->buffer, WINDOW_SKEW + size);
 		if (!buffer)
 			return pfai_nomem(ctx);
 		stream->buffer = buffer;
 		stream->capacity = size;
 	}
-	stream->window.data = stream->buffer;
+	stream->window.data = stream->buffer + WINDOW_SKEW;
 	return PFA_OK;
 }
 
@@ -99,7 +104,8 @@ static pfa_status read_more(pfa_ctx *ctx, pfai_stream *stream)
 {
 	size_t room = stream->capacity - stream->window.size;
 	size_t asked = room < LARGEST_READ ? room : LARGEST_READ;
-	ssize_t got = read_patiently(stream->fd, stream->buffer + stream->window.size, asked);
+	char *into = stream->buffer + WINDOW_SKEW + stream->window.size;
+	ssize_t got = read_patiently(stream->fd, into, asked);
 	if (got < 0)
 		return pfai_fail_os(ctx, errno, stream->name, "read");
 	if (got == 0 && bytes_to_come(stream))
