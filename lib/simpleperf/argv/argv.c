@@ -1,0 +1,105 @@
+/* The public builder: the rules, then the words, then the shells on the way. */
+#include "simpleperf/argv/commands.h"
+#include "simpleperf/argv/rules.h"
+
+#include <stdlib.h>
+
+struct pfa_simpleperf_argv {
+	word_list words;
+	pfai_buf line;
+	pfa_warnings warnings;
+};
+
+typedef pfa_status (*argv_filler)(pfa_ctx *ctx, const pfa_simpleperf_opts *opts,
+				  pfa_simpleperf_argv *argv);
+
+static pfa_status fill_record(pfa_ctx *ctx, const pfa_simpleperf_opts *opts,
+			      pfa_simpleperf_argv *argv)
+{
+	PFAI_TRY(pfai_simpleperf_check(ctx, opts, &argv->warnings));
+	pfai_simpleperf_add_record(ctx, &argv->words, opts, NULL);
+	return PFA_OK;
+}
+
+static pfa_status fill_taskset(pfa_ctx *ctx, const pfa_simpleperf_opts *opts,
+			       pfa_simpleperf_argv *argv)
+{
+	PFAI_TRY(pfai_simpleperf_check_pin(ctx, thread_to_pin(opts), opts->pin_cpu));
+	PFAI_TRY(pfai_simpleperf_check_route(ctx, opts->route));
+	pfai_simpleperf_add_taskset(&argv->words, thread_to_pin(opts).value, opts->pin_cpu.value);
+	return PFA_OK;
+}
+
+static pfa_status wrap_and_quote(pfa_ctx *ctx, route way, pfa_simpleperf_argv *argv)
+{
+	if (!route_is_direct(way)) {
+		pfai_buf inner = {0};
+		pfai_simpleperf_quote_all(&inner, &argv->words);
+		pfai_simpleperf_words_release(&argv->words);
+		pfai_simpleperf_add_shell(&argv->words, way, &inner);
+	}
+	pfai_simpleperf_quote_all(&argv->line, &argv->words);
+	return pfai_buf_status(ctx, &argv->line);
+}
+
+static pfa_status build(pfa_ctx *ctx, const pfa_simpleperf_opts *opts, argv_filler fill,
+			const char *function, pfa_simpleperf_argv **out)
+{
+	if (out)
+		*out = NULL;
+	if (!ctx || !opts || !out)
+		return pfai_fail_null(ctx, function);
+	pfa_simpleperf_argv *argv = calloc(1, sizeof(*argv));
+	if (!argv)
+		return pfai_nomem(ctx);
+	pfa_status status = fill(ctx, opts, argv);
+	if (status == PFA_OK)
+		status = wrap_and_quote(ctx, opts->route, argv);
+	if (status == PFA_OK)
+		*out = argv;
+	else
+		pfa_simpleperf_argv_free(argv);
+	return status;
+}
+
+pfa_status pfa_simpleperf_argv_build(pfa_ctx *ctx, const pfa_simpleperf_opts *opts,
+				     pfa_simpleperf_argv **out)
+{
+	return build(ctx, opts, fill_record, __func__, out);
+}
+
+pfa_status pfa_simpleperf_argv_build_taskset(pfa_ctx *ctx, const pfa_simpleperf_opts *opts,
+					     pfa_simpleperf_argv **out)
+{
+	return build(ctx, opts, fill_taskset, __func__, out);
+}
+
+size_t pfa_simpleperf_argv_word_count(const pfa_simpleperf_argv *argv)
+{
+	return argv->words.count;
+}
+
+const char *pfa_simpleperf_argv_word_at(const pfa_simpleperf_argv *argv, size_t i)
+{
+	return i < argv->words.count ? argv->words.items[i] : NULL;
+}
+
+const char *pfa_simpleperf_argv_line(const pfa_simpleperf_argv *argv)
+{
+	return argv->line.data;
+}
+
+const pfa_warnings *pfa_simpleperf_argv_warnings(const pfa_simpleperf_argv *argv)
+{
+	return &argv->warnings;
+}
+
+void pfa_simpleperf_argv_free(pfa_simpleperf_argv *argv)
+{
+	if (!argv)
+		return;
+	pfai_simpleperf_words_release(&argv->words);
+	pfai_buf_release(&argv->line);
+	pfai_warnings_release(&argv->warnings);
+	free(argv);
+}
