@@ -1,0 +1,26 @@
+/* Short commands that run to their end: on this machine, or where the recorder is. */
+#ifndef PFAI_SIMPLEPERF_ERRANDS_H
+#define PFAI_SIMPLEPERF_ERRANDS_H
+
+#include "simpleperf/recording/process.h"
+
+/* Where the recorder runs. */
+typedef struct machine {
+	route way;
+	/* How many seconds to wait for an answer; 0 for no limit. */
+	double timeout;
+} machine;
+
+/*
+ * Runs a program here for as long as it takes, with its output going to `out_fd`, or -1. A failure
+ * reads "cannot <task>: <what it said>; <remedy>". The words are released.
+ */
+pfa_status pfai_simpleperf_run(pfa_ctx *ctx, const char *task, word_list *words, int out_fd);
+/*
+ * The same for a shell script on the machine, which is released. `answer` gets what it printed, and
+ * may be NULL.
+ */
+pfa_status pfai_simpleperf_ask(pfa_ctx *ctx, machine where, const char *task, pfai_buf *script,
+			       pfai_buf *answer);
+
+#endif

@@ -1,0 +1,117 @@
+#include "simpleperf/recording/others.h"
+
+#include "base/number.h"
+
+enum {
+	/* The kernel keeps this much of a program's name. */
+	NAME_BYTES = 15,
+	/* Keeps the script that ends them within what adb carries. */
+	MOST_OTHERS = 256
+};
+
+/* Reads /proc, because ps and pidof differ between systems. A zombie has no command line. */
+static void write_search(const pfa_ctx *ctx, pfai_buf *script, const pfa_simpleperf_opts *opts)
+{
+	char name[NAME_BYTES + 1];
+	pfai_format(ctx, name, sizeof(name), "%s",
+		    pfai_base_name(pfai_span_of(program_of(opts))).data);
+	pfai_buf_add_text(script, "for p in $(grep -lxF -e ");
+	pfai_simpleperf_quote(script, name);
+	pfai_buf_add_text(script, " /proc/[0-9]*/comm 2>/dev/null); do p=${p%/comm}; "
+				  "case \"$(tr '\\0' ' ' 2>/dev/null <$p/cmdline)\" in "
+				  "*' record '*) echo ${p#/proc/};; ");
+	/* On a phone, `simpleperf stat` and the like hold the few counters too. */
+	if (!uses_perf(opts))
+		pfai_buf_add_text(script, "*' report'*) ;; ?*) echo ${p#/proc/};; ");
+	pfai_buf_add_text(script, "esac; done");
+}
+
+static pfa_status find_others(pfa_ctx *ctx, machine where, const pfa_simpleperf_opts *opts,
+			      word_list *pids)
+{
+	pfai_buf script = {0};
+	pfai_buf answer = {0};
+	write_search(ctx, &script, opts);
+	const char *task = route_is_direct(where.way) ? "look for other recorders"
+						      : "reach the recorder's shell";
+	pfa_status status = pfai_simpleperf_ask(ctx, where, task, &script, &answer);
+	for (pfai_span rest = pfai_buf_span(&answer); rest.size && pids->count < MOST_OTHERS;) {
+		pfai_span line;
+		uint64_t pid = 0;
+		pfai_take_until(&rest, '\n', &line);
+		if (pfai_parse_u64(pfai_trim(line), &pid) && pid > 1 && pid <= INT32_MAX)
+			pfai_simpleperf_add_number(pids, (int64_t)pid);
+	}
+	pfai_buf_release(&answer);
+	return status == PFA_OK ? words_status(ctx, pids) : status;
+}
+
+static bool overlap(const word_list *a, const word_list *b)
+{
+	for (size_t i = 0; i < a->count; i++)
+		for (size_t j = 0; j < b->count; j++)
+			if (strcmp(a->items[i], b->items[j]) == 0)
+				return true;
+	return false;
+}
+
+static pfa_status await_others(pfa_ctx *ctx, machine where, const pfa_simpleperf_opts *opts,
+			       const word_list *ending, const char *pids)
+{
+	int64_t start = pfai_simpleperf_now_ns();
+	for (;;) {
+		word_list running = {0};
+		pfa_status status = find_others(ctx, where, opts, &running);
+		bool remain = overlap(ending, &running);
+		pfai_simpleperf_words_release(&running);
+		if (status != PFA_OK || !remain)
+			return status;
+		if (pfai_simpleperf_seconds_since(start) > where.timeout)
+			return pfai_fail(ctx, PFA_ERR_PROCESS,
+					 "another recorder (pid %s) has not ended in %g s; it may "
+					 "be unwinding, so raise --timeout",
+					 pids, where.timeout);
+		PFAI_TRY(pfai_simpleperf_pause(ctx, start));
+	}
+}
+
+/* SIGTERM lets each finish its file, and reaches background jobs, which ignore SIGINT. */
+static pfa_status stop_others(pfa_ctx *ctx, machine where, const pfa_simpleperf_opts *opts,
+			      const word_list *others, const char *pids)
+{
+	pfai_buf script = {0};
+	pfai_buf_format(ctx, &script,
+			"for p in %s; do kill -TERM $p || test ! -d /proc/$p || exit; done", pids);
+	PFAI_TRY(pfai_simpleperf_ask(ctx, where, "stop another recorder", &script, NULL));
+	return await_others(ctx, where, opts, others, pids);
+}
+
+static pfa_status deal_with(pfa_ctx *ctx, machine where, const pfa_simpleperf_opts *opts,
+			    const word_list *others, pfa_warnings *warnings)
+{
+	pfai_buf pids = {0};
+	pfai_simpleperf_join(&pids, others, " ");
+	pfa_status status = pfai_buf_status(ctx, &pids);
+	if (status == PFA_OK && opts->stop_existing)
+		status = stop_others(ctx, where, opts, others, pids.data);
+	if (status == PFA_OK)
+		status = pfai_warn(ctx, warnings, "another recorder %s (%s, pid %s)%s",
+				   opts->stop_existing ? "was stopped" : "is running",
+				   program_of(opts), pids.data,
+				   opts->stop_existing
+					   ? ""
+					   : " and may disturb this one; --stop-existing ends it");
+	pfai_buf_release(&pids);
+	return status;
+}
+
+pfa_status pfai_simpleperf_meet_others(pfa_ctx *ctx, machine where, const pfa_simpleperf_opts *opts,
+				       pfa_warnings *warnings)
+{
+	word_list others = {0};
+	pfa_status status = find_others(ctx, where, opts, &others);
+	if (status == PFA_OK && others.count)
+		status = deal_with(ctx, where, opts, &others, warnings);
+	pfai_simpleperf_words_release(&others);
+	return status;
+}

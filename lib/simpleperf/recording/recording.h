@@ -1,0 +1,40 @@
+/* A recording's insides. start.c gets it going, stop.c ends it, and recording.c holds the rest. */
+#ifndef PFAI_SIMPLEPERF_RECORDING_H
+#define PFAI_SIMPLEPERF_RECORDING_H
+
+#include "simpleperf/recording/delivery.h"
+#include "simpleperf/recording/listener.h"
+#include "simpleperf/recording/pins.h"
+
+#define MISSING_RECORDER_REMEDY \
+	"give its path with --program, or use --adb for a phone or --recorder perf for Linux"
+
+struct pfa_simpleperf_recording {
+	pfa_simpleperf_info info;
+	pfa_warnings warnings;
+	/* For the work that must not be cancelled, and for freeing, which is given no context. */
+	pfa_ctx *own_ctx;
+
+	machine where;
+	/* In seconds; 0 for none. */
+	double duration;
+	/* The recorder, or the adb or su that leads to it. */
+	process recorder;
+	/* Never started unless a command runs beside the recording. */
+	process workload;
+	listener ear;
+	pin_list pins;
+	delivery files;
+
+	bool stop_tried, signalled, stopped;
+};
+
+/* Whether the recorder has ended, after taking in what it has said. */
+bool pfai_simpleperf_poll(pfa_simpleperf_recording *run);
+/* Sends the recorder, and nothing else, SIGINT or SIGKILL. Its pid must be known. */
+pfa_status pfai_simpleperf_signal(pfa_ctx *ctx, pfa_simpleperf_recording *run, int signal_number);
+/* Fails with "<program> <what> (<how it exited>): <its message>; <remedy>". */
+pfa_status pfai_simpleperf_blame_recorder(pfa_ctx *ctx, const pfa_simpleperf_recording *run,
+					  const char *what);
+
+#endif

@@ -1,0 +1,290 @@
+/* From options to a recorder that has said that it is sampling. */
+#include "simpleperf/recording/recording.h"
+
+#include "simpleperf/argv/commands.h"
+#include "simpleperf/argv/rules.h"
+#include "simpleperf/recording/others.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static pfa_simpleperf_target likely_target(const pfa_simpleperf_opts *opts)
+{
+	if (opts->tid.given)
+		return PFA_SIMPLEPERF_TARGET_THREAD;
+	if (opts->pid.given)
+		return PFA_SIMPLEPERF_TARGET_PROCESS;
+	return opts->app ? PFA_SIMPLEPERF_TARGET_APP : PFA_SIMPLEPERF_TARGET_COMMAND;
+}
+
+/* A copy that borrows everything. */
+static pfa_simpleperf_opts with_defaults(const pfa_simpleperf_opts *given)
+{
+	static const char *const clock_event[] = {"cpu-clock", NULL};
+	pfa_simpleperf_opts opts = *given;
+	if (!opts.target)
+		opts.target = likely_target(given);
+	if (!opts.call_graph)
+		opts.call_graph = PFA_SIMPLEPERF_CALL_GRAPH_FP;
+	if (!opts.output)
+		opts.output = "simpleperf.perf.data";
+	if (opts.off_cpu && !opts.events.count && !opts.grouped_events.count)
+		opts.events = (word_list){.items = (char **)clock_event, .count = 1};
+	return opts;
+}
+
+static pfa_status check_recordable(pfa_ctx *ctx, const pfa_simpleperf_opts *opts)
+{
+	if (!(opts->timeout > 0))
+		return REFUSE("timeout: %g is out of range; give seconds above 0", opts->timeout);
+	if (opts->device_dir && opts->device_dir[0] != '/')
+		return REFUSE(
+			"device_dir is not an absolute path; give one such as /data/local/tmp");
+	if (uses_perf(opts) && opts->route.serial)
+		return pfai_fail(
+			ctx, PFA_ERR_UNSUPPORTED,
+			"recorder perf cannot be started through adb; use simpleperf there");
+	if (is_older_than(opts, 81))
+		return pfai_fail(ctx, PFA_ERR_UNSUPPORTED,
+				 "before Android 8.1 simpleperf cannot say when it is sampling; "
+				 "push a newer one and give --program, or run the command that "
+				 "`pfa-simpleperf argv` prints");
+	return PFA_OK;
+}
+
+static pfa_status prepare(pfa_ctx *ctx, pfa_simpleperf_recording *run,
+			  const pfa_simpleperf_opts *opts)
+{
+	run->own_ctx = pfa_ctx_new();
+	if (!run->own_ctx)
+		return pfai_nomem(ctx);
+	memcpy(run->own_ctx->limits, ctx->limits, sizeof(ctx->limits));
+	/* Here the output is a path on this machine, whatever the route. */
+	pfa_simpleperf_opts local = *opts;
+	local.route.serial = NULL;
+	PFAI_TRY(pfai_simpleperf_check(ctx, &local, &run->warnings));
+	PFAI_TRY(check_recordable(ctx, opts));
+	PFAI_TRY(pfai_simpleperf_plan_delivery(ctx, &run->files, opts));
+	run->info.path = run->files.profile.name;
+	run->duration = opts->has_duration ? opts->duration : 0;
+	run->where = (machine){opts->route, opts->timeout};
+	if (opts->route.serial) {
+		run->where.way.serial =
+			pfai_arena_copy(&run->files.texts, pfai_span_of(opts->route.serial));
+		if (!run->where.way.serial)
+			return pfai_nomem(ctx);
+	}
+	return pfai_simpleperf_listener_open(ctx, &run->ear, opts, run->own_ctx, &run->warnings);
+}
+
+/* The shell becomes the command, so that a signal to its pid, or a hang-up, reaches that. */
+static void add_exec(word_list *words, route way, const char *before, const word_list *command)
+{
+	if (route_is_direct(way)) {
+		words->failed |= command->failed;
+		pfai_simpleperf_add_all(words, words_of(command));
+		return;
+	}
+	pfai_buf line = {0};
+	pfai_buf_add_text(&line, before);
+	pfai_buf_add_text(&line, "exec ");
+	pfai_simpleperf_quote_all(&line, command);
+	pfai_simpleperf_add_shell(words, way, &line);
+}
+
+static void add_recorder(const pfa_ctx *ctx, word_list *words, const pfa_simpleperf_recording *run,
+			 const pfa_simpleperf_opts *given)
+{
+	pfa_simpleperf_opts opts = *given;
+	opts.output = run->files.profile.origin;
+	if (opts.target != PFA_SIMPLEPERF_TARGET_COMMAND)
+		opts.command = (word_list){0};
+	const char *simpleperf[] = {"--start_profiling_fd", run->ear.signal.fd ? "4" : "1", NULL};
+	/* Following BPF programs adds up to a second to perf's exit. */
+	const char *perf[] = {"--control", "fd:3,4",
+			      opts.target == PFA_SIMPLEPERF_TARGET_SYSTEM ? NULL : "--no-bpf-event",
+			      NULL};
+	word_list command = {0};
+	pfai_simpleperf_add_record(ctx, &command, &opts, uses_perf(&opts) ? perf : simpleperf);
+	add_exec(words, opts.route, "echo " PID_MARK "$$; ", &command);
+	pfai_simpleperf_words_release(&command);
+}
+
+/*
+ * perf answers this order once its events are on. They start enabled, so that a command's first
+ * moments are sampled. perf gets both ends, because it fails if the writing one is closed.
+ */
+static pfa_status open_perf_control(pfa_ctx *ctx, int ends[2])
+{
+	static const char order[] = "enable\n";
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return pfai_fail_os(ctx, errno, "pipe", "control perf");
+	ends[0] = pfai_simpleperf_move_fd_up(ends[0]);
+	ends[1] = pfai_simpleperf_move_fd_up(ends[1]);
+	if (ends[0] < 0 || ends[1] < 0 || write(ends[1], order, strlen(order)) < 0)
+		return pfai_fail_os(ctx, errno, "pipe", "control perf");
+	return PFA_OK;
+}
+
+static int fd_or(const capture *from, int fallback)
+{
+	return from->fd ? from->fd : fallback;
+}
+
+static pfa_status launch_recorder(pfa_ctx *ctx, pfa_simpleperf_recording *run,
+				  const pfa_simpleperf_opts *opts)
+{
+	const listener *ear = &run->ear;
+	int control[2] = {-1, -1};
+	word_list words = {0};
+	add_recorder(ctx, &words, run, opts);
+	pfa_status status = uses_perf(opts) ? open_perf_control(ctx, control) : PFA_OK;
+	const int fds[CHILD_FDS] = {
+		ear->shared ? opts->stdio.in : -1,
+		fd_or(&ear->out.source, ear->shared ? opts->stdio.out : ear->err.source.fd),
+		ear->err.source.fd,
+		control[0],
+		fd_or(&ear->signal, -1),
+		control[1],
+	};
+	if (status == PFA_OK)
+		status = pfai_simpleperf_spawn(ctx, &run->recorder, &words, fds);
+	if (status == PFA_ERR_PROCESS && route_is_direct(opts->route)) {
+		int os_errno = ctx->os_errno;
+		pfai_set_error(ctx, "%s; %s", ctx->message, MISSING_RECORDER_REMEDY);
+		ctx->os_errno = os_errno;
+	}
+	for (size_t i = 0; i < PFAI_COUNT(control); i++)
+		if (control[i] >= 0)
+			close(control[i]);
+	pfai_simpleperf_words_release(&words);
+	return status;
+}
+
+/* Without su: it needs no root, and we could not end it. */
+static pfa_status launch_workload(pfa_ctx *ctx, pfa_simpleperf_recording *run,
+				  const pfa_simpleperf_opts *opts)
+{
+	if (run->ear.shared || !opts->command.count || run->workload.pid)
+		return PFA_OK;
+	word_list words = {0};
+	add_exec(&words, (route){opts->route.serial, PFA_SIMPLEPERF_SU_NONE}, "", &opts->command);
+	const int fds[CHILD_FDS] = {opts->stdio.in, opts->stdio.out, opts->stdio.err, -1, -1, -1};
+	pfa_status status = pfai_simpleperf_spawn(ctx, &run->workload, &words, fds);
+	pfai_simpleperf_words_release(&words);
+	return status;
+}
+
+static pfa_status report_timeout(pfa_ctx *ctx, pfa_simpleperf_recording *run)
+{
+	pfai_simpleperf_listen(&run->ear, true);
+	bool no_app = run->ear.heard.waiting_for_app;
+	pfai_set_error(ctx, "%s did not start sampling in %g s%s", run->files.program,
+		       run->where.timeout, no_app ? ": Waiting for process of app" : "");
+	return pfai_simpleperf_explain(ctx, &run->ear.heard,
+				       no_app ? "launch the app, or raise --timeout"
+					      : "raise --timeout if it needs longer");
+}
+
+static pfa_status await_sampling(pfa_ctx *ctx, pfa_simpleperf_recording *run,
+				 const pfa_simpleperf_opts *opts)
+{
+	const listener *ear = &run->ear;
+	int64_t start = pfai_simpleperf_now_ns();
+	for (;;) {
+		bool ended = pfai_simpleperf_poll(run);
+		if (ear->status != PFA_OK)
+			return pfai_nomem(ctx);
+		/* perf can finish a very short command before it looks at our order. */
+		if (ear->sampling || (ended && ear->heard.finished && uses_perf(opts)))
+			return PFA_OK;
+		if (ended)
+			return pfai_simpleperf_blame_recorder(ctx, run,
+							      "ended before it started sampling");
+		if (pfai_simpleperf_seconds_since(start) > run->where.timeout)
+			return report_timeout(ctx, run);
+		/* The workload may be what launches the app. */
+		if (ear->heard.waiting_for_app)
+			PFAI_TRY(launch_workload(ctx, run, opts));
+		PFAI_TRY(pfai_simpleperf_pause(ctx, start));
+	}
+}
+
+static void mark_start(pfa_simpleperf_info *info)
+{
+	struct timespec wall = {0};
+	clock_gettime(CLOCK_REALTIME, &wall);
+	info->started_ns = pfai_simpleperf_now_ns();
+	info->unix_offset_ns = (int64_t)wall.tv_sec * 1000000000 + wall.tv_nsec - info->started_ns;
+}
+
+static pfa_status begin(pfa_ctx *ctx, pfa_simpleperf_recording *run,
+			const pfa_simpleperf_opts *opts)
+{
+	PFAI_TRY(prepare(ctx, run, opts));
+	PFAI_TRY(pfai_simpleperf_meet_others(ctx, run->where, opts, &run->warnings));
+	if (opts->pin_cpu.given && !run->ear.shared)
+		PFAI_TRY(pfai_simpleperf_pin(ctx, run->where, &run->pins, thread_to_pin(opts).value,
+					     opts->pin_cpu.value));
+	PFAI_TRY(launch_recorder(ctx, run, opts));
+	PFAI_TRY(await_sampling(ctx, run, opts));
+	mark_start(&run->info);
+	return launch_workload(ctx, run, opts);
+}
+
+static void end_unstarted_recorder(pfa_simpleperf_recording *run)
+{
+	static const int signals[] = {SIGINT, SIGKILL};
+	run->recorder.sweep = true;
+	for (size_t i = 0; i < PFAI_COUNT(signals) && !pfai_simpleperf_poll(run); i++) {
+		bool reachable = route_is_direct(run->where.way) || run->ear.pid;
+		if (!reachable || pfai_simpleperf_signal(run->own_ctx, run, signals[i]) != PFA_OK)
+			break;
+		pfai_simpleperf_ends_soon(&run->recorder);
+	}
+	pfai_simpleperf_terminate(&run->recorder);
+	pfai_simpleperf_remove_origins(run->own_ctx, run->where, &run->files);
+}
+
+/* No handle comes back to carry the warnings, and one of them may be the cause. */
+static void abandon(pfa_ctx *ctx, pfa_simpleperf_recording *run, pfa_status status)
+{
+	enum {
+		MOST_NOTES = 3
+	};
+	int os_errno = ctx->os_errno;
+	run->stop_tried = true;
+	if (run->recorder.pid)
+		end_unstarted_recorder(run);
+	pfai_simpleperf_unpin_all(run->own_ctx, run->where, &run->pins, &run->warnings);
+	size_t notes = status == PFA_ERR_PROCESS ? pfa_warnings_count(&run->warnings) : 0;
+	for (size_t i = 0; i < notes && i < MOST_NOTES; i++)
+		pfai_set_error(ctx, "%s (note: %s)", ctx->message,
+			       pfa_warnings_at(&run->warnings, i));
+	ctx->os_errno = os_errno;
+	pfa_simpleperf_recording_free(run);
+}
+
+pfa_status pfa_simpleperf_recording_start(pfa_ctx *ctx, const pfa_simpleperf_opts *opts,
+					  pfa_simpleperf_recording **out)
+{
+	if (out)
+		*out = NULL;
+	if (!ctx || !opts || !out)
+		return pfai_fail_null(ctx, __func__);
+	pfa_simpleperf_recording *run = calloc(1, sizeof(*run));
+	if (!run)
+		return pfai_nomem(ctx);
+	pfa_simpleperf_opts complete = with_defaults(opts);
+	pfai_progress_begin(ctx, 0);
+	pfa_status status = begin(ctx, run, &complete);
+	if (status == PFA_OK)
+		*out = run;
+	else
+		abandon(ctx, run, status);
+	return status;
+}

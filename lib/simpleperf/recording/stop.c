@@ -1,0 +1,203 @@
+/* From a running recorder to a checked profile. Each step can be taken again after a failure. */
+#include "simpleperf/recording/recording.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+enum {
+	EXIT_OF_TIMEOUT = 124,
+	/* simpleperf itself warns from ten in a hundred. */
+	NOTABLE_LOSS_PERCENT = 1
+};
+
+/* A recorder that ended by itself stopped sampling before it unwound, and before we looked. */
+static void mark_stop(pfa_simpleperf_recording *run, bool by_itself)
+{
+	pfa_simpleperf_info *info = &run->info;
+	double sampled = run->ear.heard.seconds > 0 ? run->ear.heard.seconds : run->duration;
+	if (info->stopped_ns)
+		return;
+	info->stopped_ns = by_itself ? run->recorder.ended_ns : pfai_simpleperf_now_ns();
+	if (sampled > 0 && sampled * 1e9 < (double)(info->stopped_ns - info->started_ns))
+		info->stopped_ns = info->started_ns + (int64_t)(sampled * 1e9);
+	if (info->stopped_ns < info->started_ns)
+		info->stopped_ns = info->started_ns;
+}
+
+static pfa_status interrupt(pfa_ctx *ctx, pfa_simpleperf_recording *run)
+{
+	bool ended = pfai_simpleperf_poll(run);
+	if (!ended && !run->signalled) {
+		run->recorder.sweep = true;
+		pfa_status status = pfai_simpleperf_signal(ctx, run, SIGINT);
+		if (status != PFA_OK && (status != PFA_ERR_PROCESS || !pfai_simpleperf_poll(run)))
+			return status;
+		run->signalled = true;
+	}
+	mark_stop(run, ended);
+	return PFA_OK;
+}
+
+static void end_workload(pfa_simpleperf_recording *run)
+{
+	if (pfai_simpleperf_has_ended(&run->workload) && !run->workload.sweep)
+		run->info.command_exit = run->workload.code > 0 ? run->workload.code : 0;
+	run->workload.sweep = true;
+	pfai_simpleperf_terminate(&run->workload);
+}
+
+static bool seems_alive(pfa_simpleperf_recording *run)
+{
+	pfai_buf script = {0};
+	pfai_buf_format(run->own_ctx, &script, "test -d /proc/%" PRId64, run->ear.pid);
+	return pfai_simpleperf_ask(run->own_ctx, run->where, "reach the recorder", &script, NULL) ==
+	       PFA_OK;
+}
+
+/* Unwinding gets all the time that it wants. An adb that outlives its recorder does not. */
+static pfa_status await_exit(pfa_ctx *ctx, pfa_simpleperf_recording *run)
+{
+	int64_t start = pfai_simpleperf_now_ns();
+	int64_t last_look = start;
+	int misses = 0;
+	while (!pfai_simpleperf_poll(run)) {
+		if (run->ear.pid && pfai_simpleperf_seconds_since(last_look) > run->where.timeout) {
+			misses = seems_alive(run) ? 0 : misses + 1;
+			last_look = pfai_simpleperf_now_ns();
+		}
+		if (misses == 2) {
+			pfai_simpleperf_terminate(&run->recorder);
+			run->recorder.code = 0;
+		}
+		PFAI_TRY(pfai_simpleperf_pause(ctx, start));
+	}
+	return PFA_OK;
+}
+
+/* The hang-up may not pass through su. The file's name proves that the pid is still ours. */
+static pfa_status report_lost_connection(pfa_ctx *ctx, pfa_simpleperf_recording *run)
+{
+	pfai_buf script = {0};
+	pfai_buf_format(ctx, &script, "grep -q %s /proc/%" PRId64 "/cmdline && kill -INT %" PRId64,
+			pfai_base_name(pfai_span_of(run->files.profile.origin)).data, run->ear.pid,
+			run->ear.pid);
+	pfai_simpleperf_ask(run->own_ctx, run->where, "stop the recorder", &script, NULL);
+	return pfai_simpleperf_blame_recorder(
+		ctx, run, "never said that it had finished, so the connection was lost or it died");
+}
+
+/* perf passes on its command's exit code, and dies of the signal that stopped it. */
+static bool perf_did_well(const pfa_simpleperf_recording *run)
+{
+	int code = run->recorder.code;
+	return run->ear.heard.finished &&
+	       (run->ear.shared || code <= 0 || code == EXIT_BY_SIGNAL + SIGINT ||
+		code == EXIT_BY_SIGNAL + SIGTERM);
+}
+
+static pfa_status judge_exit(pfa_ctx *ctx, pfa_simpleperf_recording *run)
+{
+	if (run->ear.status != PFA_OK)
+		return pfai_nomem(ctx);
+	if (run->files.perf ? !perf_did_well(run) : run->recorder.code > 0)
+		return pfai_simpleperf_blame_recorder(ctx, run, "failed");
+	if (run->where.way.serial && !run->ear.heard.finished)
+		return report_lost_connection(ctx, run);
+	return PFA_OK;
+}
+
+static int launched_command_exit(const pfa_simpleperf_recording *run)
+{
+	int code = run->recorder.code;
+	if (run->signalled)
+		return 0;
+	if (!run->files.perf)
+		return run->ear.heard.command_exit;
+	bool timed_out = run->duration > 0 && code == EXIT_OF_TIMEOUT;
+	return timed_out || run->ear.heard.size_limit_reached || code < 0 ? 0 : code;
+}
+
+static pfa_status warn_of_outcome(pfa_ctx *ctx, pfa_simpleperf_recording *run)
+{
+	const pfa_simpleperf_info *info = &run->info;
+	const transcript *heard = &run->ear.heard;
+	pfa_warnings *warnings = &run->warnings;
+	double lost = (double)info->lost_samples;
+	if (heard->errors.size)
+		PFAI_TRY(
+			pfai_warn(ctx, warnings, "%s: %s", run->files.program, heard->errors.data));
+	if (heard->remarks.size && !run->ear.shared)
+		PFAI_TRY(pfai_warn(ctx, warnings, "%s: %s", run->files.program,
+				   heard->remarks.data));
+	if (heard->size_limit_reached)
+		PFAI_TRY(pfai_warn(ctx, warnings, "the size limit ended the recording"));
+	if (info->command_exit)
+		PFAI_TRY(pfai_warn(ctx, warnings,
+				   "the command failed with exit code %d, so the profile may not "
+				   "show its usual work",
+				   info->command_exit));
+	if (lost > 0 && 100 * lost >= NOTABLE_LOSS_PERCENT * (lost + (double)info->samples))
+		PFAI_TRY(pfai_warn(
+			ctx, warnings,
+			"%.1f%% of the samples were lost; raise --mmap-pages, or lower --frequency",
+			100 * lost / (lost + (double)info->samples)));
+	if (!info->samples)
+		PFAI_TRY(pfai_warn(ctx, warnings,
+				   "the profile has no samples; check that the target ran while it "
+				   "was recorded"));
+	return PFA_OK;
+}
+
+static pfa_status keep_profile(pfa_ctx *ctx, pfa_simpleperf_recording *run)
+{
+	const transcript *heard = &run->ear.heard;
+	/* perf never says how many it lost, and only guesses how many it wrote. */
+	bool count = run->files.perf || !heard->finished;
+	profile_figures figures = {0};
+	PFAI_TRY(judge_exit(ctx, run));
+	PFAI_TRY(pfai_simpleperf_deliver_profile(ctx, run->where, &run->files, count,
+						 &run->warnings, &figures));
+	run->info.bytes = figures.bytes;
+	run->info.samples = count ? figures.samples : heard->samples;
+	run->info.lost_samples = count ? figures.lost_samples : heard->lost_samples;
+	if (run->ear.shared)
+		run->info.command_exit = launched_command_exit(run);
+	return PFA_OK;
+}
+
+static pfa_status collect(pfa_ctx *ctx, pfa_simpleperf_recording *run)
+{
+	PFAI_TRY(await_exit(ctx, run));
+	if (!run->files.profile_placed)
+		PFAI_TRY(keep_profile(ctx, run));
+	PFAI_TRY(warn_of_outcome(ctx, run));
+	PFAI_TRY(pfai_simpleperf_deliver_converted(ctx, run->where, &run->files));
+	run->info.converted_path = run->files.converted.name;
+	pfa_status status = pfai_simpleperf_remove_origins(ctx, run->where, &run->files);
+	if (status == PFA_ERR_PROCESS)
+		return pfai_warn(ctx, &run->warnings, "%s; it is %s", ctx->message,
+				 run->files.profile.origin);
+	return status;
+}
+
+pfa_status pfa_simpleperf_recording_stop(pfa_ctx *ctx, pfa_simpleperf_recording *recording)
+{
+	if (!ctx || !recording)
+		return pfai_fail_null(ctx, __func__);
+	if (recording->stopped)
+		return PFA_OK;
+	recording->stop_tried = true;
+	pfai_progress_begin(ctx, 0);
+	pfa_status status = interrupt(ctx, recording);
+	end_workload(recording);
+	pfa_status unpinned = pfai_simpleperf_unpin_all(recording->own_ctx, recording->where,
+							&recording->pins, &recording->warnings);
+	if (status == PFA_OK)
+		status = collect(ctx, recording);
+	if (status == PFA_OK && unpinned != PFA_OK)
+		status = pfai_nomem(ctx);
+	if (status != PFA_OK)
+		pfai_simpleperf_mention_copy(ctx, recording->where, &recording->files);
+	recording->stopped = status == PFA_OK;
+	return status;
+}
