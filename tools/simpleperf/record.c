@@ -1,0 +1,146 @@
+/* Runs recordings one after another, and turns Ctrl-C into a clean stop. */
+#include "tool.h"
+
+#include "common/json.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupts;
+
+typedef struct series {
+	cli *cli;
+	bool on_terminal, told_to_wait;
+	/* Both reports grow as the recordings finish, and one is written at the end. */
+	FILE *text;
+	json_t *recordings, *warnings;
+} series;
+
+static void count_interrupt(int signal_number)
+{
+	(void)signal_number;
+	interrupts = interrupts ? 2 : 1;
+}
+
+static void catch_interrupts(void)
+{
+	struct sigaction action = {.sa_handler = count_interrupt, .sa_flags = SA_RESTART};
+	struct sigaction hang_up = {0};
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	/* Under nohup the recording is meant to outlive the terminal. */
+	if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+		sigaction(SIGHUP, &action, NULL);
+}
+
+static int cancel_on_interrupt(void *user, uint64_t done, uint64_t total)
+{
+	(void)user;
+	(void)done;
+	(void)total;
+	return interrupts;
+}
+
+/* An impatient second Ctrl-C must not cost the profile. */
+static int ask_for_patience(void *user, uint64_t done, uint64_t total)
+{
+	series *all = user;
+	(void)done;
+	(void)total;
+	if (interrupts > 1 && !all->told_to_wait)
+		cli_error(all->cli,
+			  "the recorder is still finishing the profile; Ctrl-\\ gives up");
+	all->told_to_wait = interrupts > 1;
+	return 0;
+}
+
+static void report(series *all, const pfa_simpleperf_recording *recording, bool kept)
+{
+	const pfa_warnings *warnings = pfa_simpleperf_recording_warnings(recording);
+	if (all->cli->format != FORMAT_JSON)
+		cli_print_warnings(all->cli, warnings);
+	for (size_t i = 0; i < pfa_warnings_count(warnings); i++)
+		cli_json_append(all->warnings, cli_json_text(pfa_warnings_at(warnings, i)));
+	if (!kept)
+		return;
+	report_as_text(all->text, pfa_simpleperf_recording_info(recording));
+	report_as_json(all->recordings, pfa_simpleperf_recording_info(recording));
+}
+
+static int record_one(series *all, const pfa_simpleperf_opts *opts)
+{
+	pfa_ctx *ctx = all->cli->ctx;
+	pfa_simpleperf_recording *recording = NULL;
+	pfa_ctx_set_progress(ctx, cancel_on_interrupt, NULL);
+	pfa_status status = pfa_simpleperf_recording_start(ctx, opts, &recording);
+	if (status == PFA_ERR_CANCELLED && json_array_size(all->recordings))
+		return 0;
+	if (status == PFA_ERR_CANCELLED)
+		return cli_error(all->cli,
+				 "interrupted before sampling began; nothing was recorded");
+	if (status != PFA_OK)
+		return cli_library_error(all->cli);
+
+	const pfa_simpleperf_info *info = pfa_simpleperf_recording_info(recording);
+	cli_error(all->cli, "recording to %s%s", info->path,
+		  all->on_terminal ? "; Ctrl-C stops" : "");
+	/* It can only be cancelled, which means stop. */
+	pfa_simpleperf_recording_wait(ctx, recording, -1, NULL);
+	pfa_ctx_set_progress(ctx, ask_for_patience, all);
+	status = pfa_simpleperf_recording_stop(ctx, recording);
+	report(all, recording, info->bytes > 0);
+	int code = info->command_exit ? EXIT_COMMAND_FAILED : 0;
+	if (status != PFA_OK)
+		code = cli_library_error(all->cli);
+	pfa_simpleperf_recording_free(recording);
+	return code;
+}
+
+static void write_report(series *all, const char *text)
+{
+	json_t *root = cli_need(json_object());
+	bool any = json_array_size(all->recordings) > 0;
+	cli_json_set(root, "recordings", all->recordings);
+	cli_json_set(root, "warnings", all->warnings);
+	if (any && all->cli->format == FORMAT_JSON) {
+		cli_json_write(cli_open_output(all->cli), root);
+		return;
+	}
+	for (size_t i = 0; all->cli->format == FORMAT_JSON && i < json_array_size(all->warnings);
+	     i++)
+		cli_error(all->cli, "warning: %s",
+			  json_string_value(json_array_get(all->warnings, i)));
+	if (any)
+		fputs(text, cli_open_output(all->cli));
+	json_decref(root);
+}
+
+int record_series(cli *cli, pfa_simpleperf_opts *opts, size_t runs)
+{
+	char *text = NULL;
+	size_t text_size = 0;
+	series all = {
+		.cli = cli,
+		.on_terminal = isatty(STDERR_FILENO),
+		.text = cli_need(open_memstream(&text, &text_size)),
+		.recordings = cli_need(json_array()),
+		.warnings = cli_need(json_array()),
+	};
+	bool json_on_stdout = cli->format == FORMAT_JSON && !cli->output_path;
+	pfa_simpleperf_opts_set_stdio(
+		opts, STDIN_FILENO, json_on_stdout ? STDERR_FILENO : STDOUT_FILENO, STDERR_FILENO);
+	catch_interrupts();
+	int code = 0;
+	for (size_t number = runs ? 1 : 0; number <= runs && code == 0; number++) {
+		pfa_simpleperf_opts_set_run(opts, number);
+		code = record_one(&all, opts);
+		if (interrupts)
+			break;
+	}
+	pfa_ctx_set_progress(cli->ctx, NULL, NULL);
+	fclose(all.text);
+	write_report(&all, cli_need(text));
+	free(text);
+	return code;
+}
