@@ -1,0 +1,12 @@
+/* From inputs to a model: lists directories, and reads the files in batches on the workers. */
+#ifndef PFAI_RANK_FILES_H
+#define PFAI_RANK_FILES_H
+
+#include "base/input.h"
+#include "rank/model.h"
+
+/* `rank` is the caller's word for all of them, or RANK_NONE. A bad file becomes a record. */
+pfa_status pfai_rank_read_inputs(pfa_ctx *ctx, pfa_input *const *inputs, size_t count, int64_t rank,
+				 bool classic, rank_model *model);
+
+#endif
