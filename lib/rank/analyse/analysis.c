@@ -1,0 +1,129 @@
+#include "rank/analyse/analysis.h"
+
+#include "base/utf8.h"
+
+#include <stdlib.h>
+
+void *pfai_rank_scratch_array(rank_analysis *a, size_t count, size_t item_size)
+{
+	void *array = pfai_arena_array(&a->scratch, count, item_size);
+	a->failed |= !array;
+	return array;
+}
+
+void *pfai_rank_result_array(rank_analysis *a, size_t count, size_t item_size)
+{
+	void *array = pfai_arena_array(&a->result->arena, count, item_size);
+	a->failed |= !array;
+	return array;
+}
+
+const char *pfai_rank_keep(rank_analysis *a, pfai_span text)
+{
+	pfai_buf clean = {0};
+	if (!a->opts->classic && !pfai_utf8_is_clean(text)) {
+		pfai_utf8_add_legacy(&clean, text);
+		text = pfai_buf_span(&clean);
+	}
+	const char *kept = pfai_arena_text(&a->result->arena, text);
+	a->failed |= !kept || clean.failed;
+	pfai_buf_release(&clean);
+	return kept ? kept : "";
+}
+
+const char *pfai_rank_keep_text(rank_analysis *a)
+{
+	const char *kept = pfai_rank_keep(a, pfai_buf_span(&a->text));
+	pfai_buf_clear(&a->text);
+	return kept;
+}
+
+void pfai_rank_write(rank_analysis *a, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	pfai_buf_vformat(a->ctx, &a->text, format, args);
+	va_end(args);
+}
+
+void pfai_rank_warn_text(rank_analysis *a)
+{
+	const char *text = pfai_buf_span(&a->text).data;
+	a->failed |= pfai_warn(a->ctx, &a->result->warnings, "%s", text) != PFA_OK;
+	pfai_buf_clear(&a->text);
+}
+
+static pfa_status form_cohorts(rank_analysis *a)
+{
+	rank_set seen = {0}, compared = {0};
+	for (size_t i = 0; i < a->member_count && !a->failed; i++) {
+		const rank_record *record = a->members[i].record;
+		pfai_rank_set_add(a, &seen, i);
+		if (record->problem)
+			continue;
+		uint32_t key[] = {record->main_stack, record->entries};
+		rank_row *cohort = pfai_rank_tally(a, &a->cohorts, key, sizeof(key));
+		if (cohort)
+			pfai_rank_set_add(a, &cohort->set, i);
+		pfai_rank_set_add(a, &compared, i);
+	}
+	pfa_coalesce_job *job = &a->result->job;
+	a->compared = pfai_rank_set_size(&compared);
+	job->seen = pfai_rank_publish(a, &seen);
+	job->compared =
+		a->compared == a->member_count ? job->seen : pfai_rank_publish(a, &compared);
+	pfai_rank_set_release(&seen);
+	pfai_rank_set_release(&compared);
+	return a->compared || a->failed ? PFA_OK : pfai_rank_fail_without_stacks(a);
+}
+
+typedef pfa_status (*analysis_step)(rank_analysis *a);
+
+static pfa_status take_steps(rank_analysis *a)
+{
+	static const analysis_step usual[] = {pfai_rank_make_roster,
+					      form_cohorts,
+					      pfai_rank_list_unusable,
+					      pfai_rank_choose_spelling,
+					      pfai_rank_form_classes,
+					      pfai_rank_merge_tree,
+					      pfai_rank_take_notes,
+					      pfai_rank_name_suspects,
+					      NULL};
+	static const analysis_step classic[] = {pfai_rank_group_classic, NULL};
+	PFAI_TRY(pfai_warnings_append(a->ctx, &a->result->warnings, &a->model->warnings));
+	for (const analysis_step *step = a->opts->classic ? classic : usual; *step; step++) {
+		pfa_status status = (*step)(a);
+		if (a->failed || a->text.failed)
+			return pfai_nomem(a->ctx);
+		PFAI_TRY(status);
+		PFAI_TRY(pfai_progress_add(a->ctx, 0));
+	}
+	return PFA_OK;
+}
+
+pfa_status pfai_rank_analyse(pfa_ctx *ctx, const rank_model *model, const pfa_coalesce_opts *opts,
+			     pfa_coalesce **out)
+{
+	rank_analysis a = {ctx, model, opts, calloc(1, sizeof(*a.result))};
+	if (!a.result)
+		return pfai_nomem(ctx);
+	rank_tally *tallies[] = {&a.cohorts, &a.pattern_tally, &a.class_tally, &a.note_tally,
+				 &a.unusable_tally};
+	for (size_t i = 0; i < PFAI_COUNT(tallies); i++)
+		pfai_intern_init(&tallies[i]->keys, ctx);
+
+	pfa_status status = take_steps(&a);
+
+	for (size_t i = 0; i < PFAI_COUNT(tallies); i++)
+		pfai_rank_tally_release(tallies[i]);
+	pfai_rank_spelling_release(a.spelling);
+	free(a.patterns);
+	pfai_buf_release(&a.text);
+	pfai_arena_release(&a.scratch);
+	if (status == PFA_OK)
+		*out = a.result;
+	else
+		pfa_coalesce_free(a.result);
+	return status;
+}

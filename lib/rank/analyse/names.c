@@ -1,0 +1,232 @@
+#include "rank/analyse/names.h"
+
+#include "base/number.h"
+
+enum {
+	/* A lone number this far above the count of files is a job's id or a date, not a rank. */
+	LONE_NUMBER_SLACK = 64
+};
+
+/* Takes a run of digits. One too long for 64 bits is still a number, and past any limit. */
+static bool take_digits(pfai_span *text, uint64_t *number)
+{
+	if (pfai_take_u64(text, number))
+		return true;
+	*number = UINT64_MAX;
+	return text->size && pfai_is_digit(text->data[0]);
+}
+
+static bool ends_with_word(pfai_span text, const char *word)
+{
+	size_t size = strlen(word);
+	if (text.size && strchr("-_.", text.data[text.size - 1]))
+		text.size--;
+	return text.size >= size &&
+	       pfai_span_is_nocase(pfai_span_after(text, text.size - size), word);
+}
+
+/* Steps `rest` past the next run of digits in `whole`, and gives all that comes before it. */
+static bool next_number(pfai_span whole, pfai_span *rest, pfai_span *before, uint64_t *number)
+{
+	while (rest->size && !pfai_is_digit(rest->data[0]))
+		*rest = pfai_span_after(*rest, 1);
+	*before = pfai_span_between(whole.data, rest->data);
+	if (!take_digits(rest, number))
+		return false;
+	while (rest->size && pfai_is_digit(rest->data[0]))
+		*rest = pfai_span_after(*rest, 1);
+	return true;
+}
+
+/* The last number after "rank", but not one after "local_rank". */
+static bool find_after_word(pfai_span text, uint64_t *rank)
+{
+	bool found = false;
+	uint64_t number = 0;
+	for (pfai_span rest = text, before; next_number(text, &rest, &before, &number);) {
+		if (!ends_with_word(before, "rank") || ends_with_word(before, "local_rank") ||
+		    ends_with_word(before, "local-rank") || ends_with_word(before, "localrank"))
+			continue;
+		*rank = number;
+		found = true;
+	}
+	return found;
+}
+
+/* The last number that the name does not call a pid, and the last that it does. */
+static bool find_last_number(pfai_span text, uint64_t *rank, uint32_t *pid)
+{
+	bool found = false;
+	uint64_t number = 0;
+	for (pfai_span rest = text, before; next_number(text, &rest, &before, &number);) {
+		if (ends_with_word(before, "pid")) {
+			*pid = number < UINT32_MAX ? (uint32_t)number : 0;
+		} else {
+			*rank = number;
+			found = true;
+		}
+	}
+	return found;
+}
+
+static bool find_by_pattern(const regex_t *pattern, const char *text, uint64_t *rank)
+{
+	regmatch_t matches[2];
+	if (regexec(pattern, text, PFAI_COUNT(matches), matches, 0) != 0)
+		return false;
+	regmatch_t match = matches[matches[1].rm_so >= 0];
+	pfai_span found = {text + match.rm_so, (size_t)(match.rm_eo - match.rm_so)}, before;
+	return next_number(found, &found, &before, rank);
+}
+
+static rank_rule find_rank(const regex_t *pattern, const char *path, rank_name *name,
+			   uint64_t *rank)
+{
+	pfai_span label = pfai_span_of(name->label), base = pfai_base_name(label), rest = base;
+	bool has_number = find_last_number(base, rank, &name->pid);
+	if (pattern)
+		return find_by_pattern(pattern, base.data, rank) ||
+				       find_by_pattern(pattern, path, rank)
+			       ? RANK_BY_PATTERN
+			       : RANK_BY_NOTHING;
+	uint64_t pe = 0;
+	if (pfai_take(&rest, "pe") && pfai_take_u64(&rest, &pe) &&
+	    pfai_span_starts(rest, "_pid_")) {
+		*rank = pe;
+		return RANK_BY_PE_NAME;
+	}
+	if (find_after_word(label, rank))
+		return RANK_BY_WORD;
+	/* A shell's <(command) is a descriptor's number. */
+	if (pfai_span_starts(pfai_span_of(path), "/dev/fd/") ||
+	    pfai_span_starts(pfai_span_of(path), "/proc/self/fd/"))
+		return RANK_BY_NOTHING;
+	return has_number || find_last_number(label, rank, &name->pid) ? RANK_BY_LAST_NUMBER
+								       : RANK_BY_NOTHING;
+}
+
+static void read_name(rank_analysis *a, const regex_t *pattern, const rank_source *source,
+		      rank_name *name)
+{
+	uint64_t rank = 0;
+	name->rule = find_rank(pattern, source->name, name, &rank);
+	name->rank = source->rank;
+	pfai_span base = pfai_base_name(pfai_span_of(name->label));
+	if (source->rank != RANK_NONE) {
+		name->rule = RANK_BY_CALLER;
+	} else if (name->rule != RANK_BY_PATTERN && pfai_span_starts(base, "peunknown_pid_")) {
+		name->rule = RANK_BY_PE_NAME;
+	} else if (name->rule != RANK_BY_NOTHING && rank <= rank_limit(a->ctx)) {
+		name->rank = (int64_t)rank;
+	} else if (name->rule != RANK_BY_NOTHING) {
+		pfai_set_limit_error(a->ctx, PFA_LIMIT_RANK, source->name, 0);
+		pfai_rank_write(a, "%s", a->ctx->message);
+		pfai_rank_warn_text(a);
+	}
+}
+
+/* The directories that every file is in say nothing of any one rank, whatever their names hold. */
+static size_t common_directories(const rank_model *model)
+{
+	const char *first = NULL;
+	size_t size = 0;
+	for (size_t i = 0; i < model->source_count; i++) {
+		const char *name = model->sources[i].name;
+		if (model->sources[i].embedded)
+			continue;
+		if (!first) {
+			first = name;
+			size = strlen(name);
+		}
+		size_t same = 0;
+		while (same < size && name[same] == first[same])
+			same++;
+		size = same;
+	}
+	while (size && first[size - 1] != '/')
+		size--;
+	return size;
+}
+
+static rank_row *row_for_shape(rank_analysis *a, rank_tally *shapes, const rank_name *name)
+{
+	pfai_span label = pfai_span_of(name->label);
+	for (size_t i = 0; i < label.size; i++)
+		if (!pfai_is_digit(label.data[i]))
+			pfai_buf_add(&a->text, &label.data[i], 1);
+	pfai_span shape = pfai_buf_span(&a->text);
+	rank_row *row = pfai_rank_tally(a, shapes, shape.data, shape.size);
+	pfai_buf_clear(&a->text);
+	return row;
+}
+
+/* A shape's `sum` counts its files, and its `mark` tells whether one has a stack. */
+static void find_twins(rank_analysis *a, rank_name *names)
+{
+	const rank_model *model = a->model;
+	for (size_t i = 0; i < model->record_count; i++)
+		names[model->records[i].source].has_sound_twin |= !model->records[i].problem;
+	rank_tally shapes = {0};
+	pfai_intern_init(&shapes.keys, a->ctx);
+	for (int pass = 0; pass < 2; pass++) {
+		for (size_t i = 0; i < model->source_count; i++) {
+			rank_name *name = &names[i];
+			rank_row *shape =
+				rank_name_is_sure(name) ? NULL : row_for_shape(a, &shapes, name);
+			if (shape && pass == 0) {
+				shape->sum++;
+				shape->mark |= name->has_sound_twin;
+			} else if (shape) {
+				name->has_twin = shape->sum > 1;
+				name->has_sound_twin = shape->mark;
+			}
+		}
+	}
+	pfai_rank_tally_release(&shapes);
+}
+
+/* "gdb.14422.txt" is named for its pid, and "slurm-4711.out" for its job. */
+static void doubt_last_numbers(const rank_model *model, rank_name *names)
+{
+	size_t with_pid = 0, named_for_pid = 0;
+	for (size_t i = 0; i < model->record_count; i++) {
+		const rank_record *record = &model->records[i];
+		if (names[record->source].rule != RANK_BY_LAST_NUMBER || !record->pid)
+			continue;
+		with_pid++;
+		named_for_pid += names[record->source].rank == record->pid;
+	}
+	for (size_t i = 0; i < model->source_count; i++) {
+		rank_name *name = &names[i];
+		if (name->rule != RANK_BY_LAST_NUMBER)
+			continue;
+		bool lone = !name->has_twin &&
+			    name->rank > (int64_t)(2 * model->source_count + LONE_NUMBER_SLACK);
+		if (lone || (with_pid && named_for_pid == with_pid))
+			name->rank = RANK_NONE;
+	}
+}
+
+pfa_status pfai_rank_read_names(rank_analysis *a)
+{
+	const rank_model *model = a->model;
+	rank_name *names = pfai_rank_scratch_array(a, model->source_count, sizeof(*names));
+	a->names = names;
+	if (!names)
+		return PFA_ERR_NOMEM;
+	regex_t pattern;
+	bool has_pattern = a->opts->rank_pattern.size > 0;
+	if (has_pattern)
+		PFAI_TRY(pfai_rank_compile_pattern(a->ctx, a->opts->rank_pattern.data, &pattern));
+	size_t common = common_directories(model);
+	for (size_t i = 0; i < model->source_count; i++) {
+		const rank_source *source = &model->sources[i];
+		names[i].label = source->name + (source->embedded ? 0 : common);
+		read_name(a, has_pattern ? &pattern : NULL, source, &names[i]);
+	}
+	if (has_pattern)
+		regfree(&pattern);
+	find_twins(a, names);
+	doubt_last_numbers(model, names);
+	return PFA_OK;
+}
