@@ -1,0 +1,1 @@
+tool_sources += {'pfa-coalesce': files('classic.c', 'dot.c', 'json.c', 'main.c', 'text.c', 'tree.c')}

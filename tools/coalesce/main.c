@@ -1,0 +1,199 @@
+#include "coalesce/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum {
+	OPTION_RANKS = 1,
+	OPTION_RANK_PATTERN,
+	OPTION_WAIT_FRAME,
+	OPTION_EXACT,
+	OPTION_ALL,
+	OPTION_CLASSIC
+};
+
+enum {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_DOT
+};
+
+static const cli_option options[] = {
+	{OPTION_RANKS, "--ranks", "N", "the job's size, so that missing top ranks show"},
+	{OPTION_RANK_PATTERN, "--rank-pattern", "REGEX",
+	 "take each file's rank from the first group of REGEX, matched in its name or path"},
+	{OPTION_WAIT_FRAME, "--wait-frame", "PREFIX",
+	 "count functions that start with PREFIX as communication calls; may be repeated"},
+	{OPTION_EXACT, "--exact", NULL, "compare whole stacks, polling frames included"},
+	{OPTION_ALL, "--all", NULL, "leave nothing out of the text report to fit a screen"},
+	{OPTION_CLASSIC, "--classic", NULL,
+	 "print the report of rocSHMEM's cross_rank_deadlock_analysis.py for DIRECTORY"},
+	{0}};
+
+static const cli_tool tool = {
+	.name = "pfa-coalesce",
+	.usage = "Usage: pfa-coalesce [OPTION]... DIRECTORY\n"
+		 "       pfa-coalesce [OPTION]... FILE...\n"
+		 "Name the rank that hung a job, from a stack dump of each rank: rocSHMEM reports, "
+		 "gdb,\n"
+		 "eu-stack, py-spy or faulthandler. A FILE holds one rank, or many under the tags "
+		 "of\n"
+		 "Open MPI, Slurm, MPICH or PyTorch; - is standard input.\n",
+	.examples =
+		"Examples:\n"
+		"  pfa-coalesce dumps/\n"
+		"  pfa-coalesce --ranks 512 slurm-4711.out\n"
+		"  pfa-coalesce --wait-frame all_reduce worker-*.log\n"
+		"  pfa-coalesce --format dot dumps/ | dot -Tsvg > hang.svg\n"
+		"\n"
+		"Exit status: 0 with a report, whether or not a rank stands out; 1 on any error.\n",
+	.options = options,
+	.formats = (const char *const[]){"text", "json", "dot", NULL},
+	.has_workers = true,
+	.usage_exit = 1,
+	.error_exit = 1};
+
+typedef struct request {
+	pfa_coalesce_opts *opts;
+	/* Each has room for every argument. */
+	const char **operands;
+	pfa_input **inputs;
+	size_t count;
+	bool classic;
+	text_style style;
+	/* An option that the classic report has no use for, or NULL. */
+	const char *modern_option;
+} request;
+
+static pfa_status read_argument(cli *cli, const cli_arg *arg, request *asked)
+{
+	if (arg->id > 0 && arg->id != OPTION_CLASSIC)
+		asked->modern_option = arg->name;
+	switch (arg->id) {
+	case OPTION_RANKS:
+		pfa_coalesce_opts_set_ranks(asked->opts, cli_count(cli, arg, 1, UINT64_MAX));
+		break;
+	case OPTION_RANK_PATTERN:
+		return pfa_coalesce_opts_set_rank_pattern(cli->ctx, asked->opts, arg->value);
+	case OPTION_WAIT_FRAME:
+		return pfa_coalesce_opts_add_wait_frame(cli->ctx, asked->opts, arg->value);
+	case OPTION_EXACT:
+		pfa_coalesce_opts_set_exact(asked->opts, 1);
+		asked->style.all_frames = true;
+		break;
+	case OPTION_ALL:
+		asked->style = (text_style){true, true};
+		break;
+	case OPTION_CLASSIC:
+		pfa_coalesce_opts_set_classic(asked->opts, 1);
+		asked->classic = true;
+		break;
+	default:
+		asked->operands[asked->count++] = arg->value;
+	}
+	return PFA_OK;
+}
+
+static bool is_directory(const char *path)
+{
+	struct stat facts;
+	return strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+static void check_request(cli *cli, const request *asked)
+{
+	if (asked->count == 0)
+		cli_usage_error(cli, "give a directory of stack dumps, or the files");
+	if (asked->classic && (asked->modern_option || cli->format > FORMAT_TEXT))
+		cli_usage_error(cli, "--classic cannot be used with %s",
+				asked->modern_option ? asked->modern_option : "--format");
+	if (asked->classic && asked->count > 1)
+		cli_usage_error(cli, "--classic takes one directory");
+	const char *directory = NULL;
+	for (size_t i = 0; asked->count > 1 && i < asked->count; i++) {
+		if (!is_directory(asked->operands[i]))
+			continue;
+		if (directory)
+			cli_usage_error(
+				cli,
+				"%s and %s are both directories; give the one directory that "
+				"holds the job's dumps",
+				directory, asked->operands[i]);
+		directory = asked->operands[i];
+	}
+}
+
+static bool is_among(const char *word, const char *const *words)
+{
+	while (*words && strcasecmp(word, *words) != 0)
+		words++;
+	return *words != NULL;
+}
+
+/* rocSHMEM's scripts colour everything unless their own variable says otherwise. */
+static bool wants_color(const cli *cli, bool classic)
+{
+	const char *setting = getenv("ROCSHMEM_DEADLOCK_COLOR");
+	if (cli->color != CLI_COLOR_AUTO || !setting)
+		return cli->color == CLI_COLOR_AUTO && classic ? true : cli_use_color(cli);
+	if (is_among(setting, (const char *const[]){"1", "yes", "true", "always", NULL}))
+		return true;
+	if (is_among(setting, (const char *const[]){"0", "no", "false", "never", NULL}))
+		return false;
+	return classic ? cli_output_is_terminal(cli) : cli_use_color(cli);
+}
+
+static void write_report(cli *cli, const request *asked, const pfa_coalesce *result)
+{
+	cli_page page = {cli_open_output(cli), wants_color(cli, asked->classic)};
+	if (cli->format == FORMAT_JSON) {
+		write_json(page.out, result);
+		return;
+	}
+	if (cli->format == FORMAT_DOT)
+		write_dot(page.out, result);
+	else if (asked->classic)
+		write_classic(&page, cli_output_is_terminal(cli), asked->operands[0], result);
+	else
+		write_text(&page, result, asked->style);
+	fflush(page.out);
+	cli_print_warnings(cli, pfa_coalesce_warnings(result));
+}
+
+static int coalesce(cli *cli, request *asked)
+{
+	if (pfa_coalesce_opts_new(cli->ctx, &asked->opts) != PFA_OK)
+		return cli_library_error(cli);
+	for (cli_arg arg; cli_next(cli, &arg);)
+		if (read_argument(cli, &arg, asked) != PFA_OK)
+			return cli_library_error(cli);
+	check_request(cli, asked);
+	if (asked->classic && !is_directory(asked->operands[0]))
+		return cli_error(cli, "ERROR: Not a directory: %s", asked->operands[0]);
+
+	for (size_t i = 0; i < asked->count; i++)
+		asked->inputs[i] = cli_input(cli, asked->operands[i]);
+	pfa_coalesce *result = NULL;
+	if (pfa_coalesce_run(cli->ctx, asked->inputs, asked->count, asked->opts, &result) != PFA_OK)
+		return cli_library_error(cli);
+	write_report(cli, asked, result);
+	pfa_coalesce_free(result);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	cli cli;
+	cli_start(&cli, &tool, argc, argv);
+	request asked = {.operands = cli_need(calloc((size_t)argc, sizeof(const char *))),
+			 .inputs = cli_need(calloc((size_t)argc, sizeof(pfa_input *)))};
+	int code = coalesce(&cli, &asked);
+	for (size_t i = 0; i < asked.count; i++)
+		pfa_input_free(asked.inputs[i]);
+	free(asked.inputs);
+	free(asked.operands);
+	pfa_coalesce_opts_free(asked.opts);
+	return cli_finish(&cli, code);
+}
