@@ -18,7 +18,8 @@
 
 enum {
 	/* Each costs memory for every stack, so an input may not invent them without end. */
-	PFAI_MOST_METRICS = 256
+	PFAI_MOST_METRICS = 256,
+	PFAI_LONGEST_TYPE = 1024
 };
 
 /* A value is `whole + rest`. Integers go to `whole` and stay exact; anything else to `rest`. */
@@ -59,6 +60,7 @@ typedef struct pfai_profile {
 	pfa_warnings warnings;
 	/* For readers to set; 0 (PFAI_NO_ID for the default) when unknown. */
 	int64_t time_nanos, duration_nanos;
+	double period_nanos;
 	uint32_t default_metric;
 	/* Set with a failure when the input is no profile at all; in a directory it is skipped. */
 	bool foreign;

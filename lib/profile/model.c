@@ -1,0 +1,172 @@
+#include "profile/model.h"
+
+#include "base/utf8.h"
+#include "profile/filter.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Doubles hold every integer up to this. */
+#define EXACT_DOUBLES 0x1p53
+/* Far above any real total, and low enough that squares and sums of totals stay finite. */
+#define LARGEST_REAL_TOTAL 1e100
+
+void pfai_profile_init(pfai_profile *profile, const pfa_ctx *ctx, const char *name)
+{
+	*profile = (pfai_profile){.name = name, .default_metric = PFAI_NO_ID};
+	pfai_intern_init(&profile->names, ctx);
+	pfai_intern_init(&profile->stacks, ctx);
+}
+
+void pfai_profile_release(pfai_profile *profile)
+{
+	for (size_t i = 0; i < profile->metric_count; i++) {
+		free(profile->metrics[i].wholes);
+		free(profile->metrics[i].rests);
+	}
+	free(profile->metrics);
+	free(profile->marks);
+	pfai_intern_release(&profile->names);
+	pfai_intern_release(&profile->stacks);
+	pfai_arena_release(&profile->arena);
+	pfai_warnings_release(&profile->warnings);
+	*profile = (pfai_profile){0};
+}
+
+pfa_status pfai_profile_metric(pfa_ctx *ctx, pfai_profile *profile, pfai_span type, pfai_span unit,
+			       uint32_t *metric)
+{
+	if (profile->metric_count == PFAI_MOST_METRICS)
+		return pfai_fail(ctx, PFA_ERR_UNSUPPORTED,
+				 "%s: more than %d sample types; record fewer events",
+				 profile->name, PFAI_MOST_METRICS);
+	if (type.size > PFAI_LONGEST_TYPE || unit.size > PFAI_LONGEST_TYPE)
+		return pfai_fail(ctx, PFA_ERR_FORMAT,
+				 "%s: a sample type's name or unit is longer than %d bytes",
+				 profile->name, PFAI_LONGEST_TYPE);
+	pfai_metric added = {.type = pfai_arena_text(&profile->arena, type),
+			     .unit = pfai_arena_text(&profile->arena, unit)};
+	if (!added.type || !added.unit ||
+	    !PFAI_RESERVE(profile->metrics, profile->metric_capacity, profile->metric_count + 1))
+		return pfai_nomem(ctx);
+	*metric = (uint32_t)profile->metric_count;
+	profile->metrics[profile->metric_count++] = added;
+	return PFA_OK;
+}
+
+static uint32_t intern_cleaned(pfai_intern *names, pfai_span text)
+{
+	if (pfai_utf8_is_clean(text))
+		return pfai_intern_add(names, text);
+	pfai_buf clean = {0};
+	pfai_utf8_add_clean(&clean, text);
+	uint32_t id = clean.failed ? PFAI_NO_ID : pfai_intern_add(names, pfai_buf_span(&clean));
+	pfai_buf_release(&clean);
+	return id;
+}
+
+static bool filters_names(const pfai_profile *profile)
+{
+	return !profile->filters_itself && pfai_filter_has_patterns(profile->filter);
+}
+
+pfa_status pfai_profile_name(pfa_ctx *ctx, pfai_profile *profile, pfai_span text, uint32_t *name)
+{
+	size_t known = profile->names.count;
+	*name = intern_cleaned(&profile->names, text);
+	if (*name == PFAI_NO_ID)
+		return pfai_nomem(ctx);
+	if (*name < known || !filters_names(profile))
+		return PFA_OK;
+	if (!PFAI_RESERVE(profile->marks, profile->mark_capacity, known + 1))
+		return pfai_nomem(ctx);
+	profile->marks[*name] =
+		pfai_filter_marks(ctx, profile->filter, profile->names.keys[*name].data);
+	return PFA_OK;
+}
+
+static bool stack_passes(const pfai_profile *profile, const uint32_t *frames, size_t depth)
+{
+	unsigned marks = 0;
+	for (size_t i = 0; i < depth; i++)
+		marks |= profile->marks[frames[i]];
+	return pfai_filter_keeps(profile->filter, marks);
+}
+
+pfa_status pfai_profile_stack(pfa_ctx *ctx, pfai_profile *profile, const uint32_t *frames,
+			      size_t depth, uint64_t line, uint32_t *stack)
+{
+	*stack = PFAI_NO_ID;
+	if (depth > ctx->limits[PFA_LIMIT_STACK_FRAMES])
+		return pfai_fail_limit(ctx, PFA_LIMIT_STACK_FRAMES, profile->name, line);
+	if (filters_names(profile) && !stack_passes(profile, frames, depth))
+		return PFA_OK;
+
+	size_t known = profile->stacks.count;
+	pfai_span key = {depth ? (const char *)frames : "", depth * sizeof(*frames)};
+	*stack = pfai_intern_add(&profile->stacks, key);
+	if (*stack == PFAI_NO_ID)
+		return pfai_nomem(ctx);
+	if (*stack == known)
+		profile->frames_kept += depth;
+	if (profile->frames_kept > ctx->limits[PFA_LIMIT_PROFILE_FRAMES])
+		return pfai_fail_limit(ctx, PFA_LIMIT_PROFILE_FRAMES, profile->name, line);
+	return PFA_OK;
+}
+
+static pfa_status add_rest(pfa_ctx *ctx, pfai_metric *into, uint32_t stack, double value)
+{
+	into->magnitude.rest += fabs(value);
+	into->overflowed |= !(into->magnitude.rest < LARGEST_REAL_TOTAL);
+	if (!PFAI_RESERVE(into->rests, into->rest_capacity, (size_t)stack + 1))
+		return pfai_nomem(ctx);
+	while (into->rest_count <= stack)
+		into->rests[into->rest_count++] = 0;
+	into->rests[stack] += value;
+	return PFA_OK;
+}
+
+pfa_status pfai_profile_add(pfa_ctx *ctx, pfai_profile *profile, uint32_t stack, uint32_t metric,
+			    int64_t value, uint64_t samples)
+{
+	if (stack == PFAI_NO_ID)
+		return PFA_OK;
+	pfai_metric *into = &profile->metrics[metric];
+	/* The script sums in doubles, where nothing overflows. */
+	if (profile->classic)
+		return add_rest(ctx, into, stack, (double)value);
+	uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	into->overflowed |=
+		__builtin_add_overflow(into->magnitude.whole, size, &into->magnitude.whole);
+	into->samples += samples;
+	if (value == 0 || into->overflowed)
+		return PFA_OK;
+	if (!PFAI_RESERVE(into->wholes, into->whole_capacity, (size_t)stack + 1))
+		return pfai_nomem(ctx);
+	while (into->whole_count <= stack)
+		into->wholes[into->whole_count++] = 0;
+	into->wholes[stack] += value;
+	return PFA_OK;
+}
+
+pfa_status pfai_profile_add_real(pfa_ctx *ctx, pfai_profile *profile, uint32_t stack,
+				 uint32_t metric, double value, uint64_t samples)
+{
+	if (stack == PFAI_NO_ID)
+		return PFA_OK;
+	if (fabs(value) <= EXACT_DOUBLES && value == trunc(value))
+		return pfai_profile_add(ctx, profile, stack, metric, (int64_t)value, samples);
+	profile->metrics[metric].samples += samples;
+	return add_rest(ctx, &profile->metrics[metric], stack, value);
+}
+
+bool pfai_profile_wants_labels(const pfai_profile *profile)
+{
+	return profile->filter && profile->filter->label_count > 0;
+}
+
+bool pfai_profile_labels_pass(const pfa_ctx *ctx, const pfai_profile *profile,
+			      const pfai_label *labels, size_t count)
+{
+	return !profile->filter || pfai_filter_keeps_labels(ctx, profile->filter, labels, count);
+}

@@ -1,0 +1,131 @@
+#include "profile/options.h"
+
+#include "profile/filter.h"
+
+#include <stdlib.h>
+
+pfa_compare_opts pfai_profile_default_options(void)
+{
+	return (pfa_compare_opts){.top_n = 20, .stack_top_k = 100};
+}
+
+pfa_status pfai_profile_check_options(pfa_ctx *ctx, const pfa_compare_opts *opts)
+{
+	if ((unsigned)opts->basis > PFA_COMPARE_RATE)
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "unknown basis %d", (int)opts->basis);
+	if ((unsigned)opts->sort > PFA_COMPARE_SORT_CUM)
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "unknown sort order %d", (int)opts->sort);
+	if (opts->classic && opts->metric && strcmp(opts->metric, "cpu") != 0 &&
+	    strcmp(opts->metric, "samples") != 0)
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT,
+				 "classic mode has only the metrics cpu and samples, not '%s'",
+				 opts->metric);
+	if (opts->classic && opts->keep_stacks)
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "classic mode cannot keep the stacks");
+	pfai_filter filter;
+	pfa_status status = pfai_filter_init(ctx, &filter, opts);
+	pfai_filter_release(&filter);
+	return status;
+}
+
+pfa_status pfa_compare_opts_new(pfa_ctx *ctx, pfa_compare_opts **out)
+{
+	if (out)
+		*out = NULL;
+	if (!ctx || !out)
+		return pfai_fail_null(ctx, __func__);
+	*out = malloc(sizeof(**out));
+	if (!*out)
+		return pfai_nomem(ctx);
+	**out = pfai_profile_default_options();
+	return PFA_OK;
+}
+
+void pfa_compare_opts_free(pfa_compare_opts *opts)
+{
+	if (!opts)
+		return;
+	pfai_arena_release(&opts->arena);
+	free(opts->rules);
+	free(opts);
+}
+
+pfa_status pfa_compare_opts_set_metric(pfa_ctx *ctx, pfa_compare_opts *opts, const char *name)
+{
+	if (!ctx || !opts)
+		return pfai_fail_null(ctx, __func__);
+	const char *copy = name ? pfai_arena_text(&opts->arena, pfai_span_of(name)) : NULL;
+	if (name && !copy)
+		return pfai_nomem(ctx);
+	opts->metric = copy;
+	return PFA_OK;
+}
+
+static pfa_status add_rule(pfa_ctx *ctx, pfa_compare_opts *opts, pfai_rule_kind kind,
+			   const char *key, const char *text)
+{
+	pfai_rule rule = {kind, pfai_arena_copy(&opts->arena, pfai_span_of(key)),
+			  pfai_arena_copy(&opts->arena, pfai_span_of(text))};
+	if (!rule.key || !rule.text ||
+	    !PFAI_RESERVE(opts->rules, opts->rule_capacity, opts->rule_count + 1))
+		return pfai_nomem(ctx);
+	opts->rules[opts->rule_count++] = rule;
+	return PFA_OK;
+}
+
+pfa_status pfa_compare_opts_add_focus(pfa_ctx *ctx, pfa_compare_opts *opts, const char *pattern)
+{
+	if (!ctx || !opts || !pattern)
+		return pfai_fail_null(ctx, __func__);
+	return add_rule(ctx, opts, PFAI_RULE_FOCUS, "", pattern);
+}
+
+pfa_status pfa_compare_opts_add_ignore(pfa_ctx *ctx, pfa_compare_opts *opts, const char *pattern)
+{
+	if (!ctx || !opts || !pattern)
+		return pfai_fail_null(ctx, __func__);
+	return add_rule(ctx, opts, PFAI_RULE_IGNORE, "", pattern);
+}
+
+pfa_status pfa_compare_opts_add_label(pfa_ctx *ctx, pfa_compare_opts *opts, const char *key,
+				      const char *value)
+{
+	if (!ctx || !opts || !key || !value)
+		return pfai_fail_null(ctx, __func__);
+	return add_rule(ctx, opts, PFAI_RULE_LABEL, key, value);
+}
+
+void pfa_compare_opts_set_basis(pfa_compare_opts *opts, pfa_compare_basis basis)
+{
+	opts->basis = basis;
+}
+
+void pfa_compare_opts_set_sort(pfa_compare_opts *opts, pfa_compare_sort sort)
+{
+	opts->sort = sort;
+}
+
+void pfa_compare_opts_set_top_n(pfa_compare_opts *opts, size_t n)
+{
+	opts->top_n = n;
+}
+
+void pfa_compare_opts_set_stack_top_k(pfa_compare_opts *opts, size_t k)
+{
+	opts->stack_top_k = k;
+}
+
+void pfa_compare_opts_set_raw_names(pfa_compare_opts *opts, int raw_names)
+{
+	opts->raw_names = raw_names != 0;
+}
+
+void pfa_compare_opts_set_keep_stacks(pfa_compare_opts *opts, int keep_stacks)
+{
+	opts->keep_stacks = keep_stacks != 0;
+}
+
+void pfa_compare_opts_set_classic(pfa_compare_opts *opts, int classic)
+{
+	opts->classic = classic != 0;
+}
