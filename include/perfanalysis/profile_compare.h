@@ -112,21 +112,27 @@ typedef struct pfa_compare_change {
 	double difference;
 	/** The difference as a percentage of `|before|`; NaN when that is 0. */
 	double percent;
-	/** The difference's 95% interval; NaN when there are too few samples to test. */
+	/** The change that was tested: the difference, unless `is_speed_adjusted`. */
+	double estimate;
+	/** The estimate's 95% interval; NaN when there are too few samples to test. */
 	double low, high;
 	/** The p-value, adjusted over all tested rows (Benjamini-Hochberg); NaN when untested. */
 	double p;
-	/** The least difference that these runs would find four times in five; NaN when untested. */
+	/** The least difference that these runs would find four times in five; NaN when untested.
+	 */
 	double detectable;
 	/** Unclear unless `p` is at most 0.05 and each side has two runs or more. */
 	pfa_compare_verdict verdict;
+	/** Nonzero when whole runs varied in speed, and the estimate is at the baseline's speed. */
+	int is_speed_adjusted;
 } pfa_compare_change;
 
 /** One frame of the call path that carries a cause's change. Frozen. @since 1.0 */
 typedef struct pfa_compare_step {
 	/** The function's name. */
 	const char *name;
-	/** The fraction of the change that comes along the path from this frame on; about 0 to 1. */
+	/** The fraction of the change that comes along the path from this frame on; about 0 to 1.
+	 */
 	double carried;
 } pfa_compare_step;
 
@@ -170,7 +176,7 @@ typedef struct pfa_compare_summary {
 
 /** What one side was made of. Frozen. @since 1.0 */
 typedef struct pfa_compare_source {
-	/** The name of its first input, as raw bytes. */
+	/** The name of its first file or other input, as raw bytes. */
 	const char *name;
 	/** How many profiles were read. */
 	size_t runs;
@@ -190,7 +196,8 @@ typedef struct pfa_compare_source {
 
 /** How alike the sums of the two sides are. NaN where a side has no data. Frozen. @since 1.0 */
 typedef struct pfa_compare_scores {
-	/** Overlap of the two top-N sets by flat value (0 to 1), and the cosine over their union. */
+	/** Overlap of the two top-N sets by flat value (0 to 1), and the cosine over their union.
+	 */
 	double flat_jaccard, flat_cosine;
 	/** The same by cum value. */
 	double cum_jaccard, cum_cosine;
@@ -277,8 +284,8 @@ PFA_API void pfa_compare_opts_set_raw_names(pfa_compare_opts *opts, int raw_name
 /** Keep every stack for pfa_compare_stack_at(), which takes time (default 0). @since 1.0 */
 PFA_API void pfa_compare_opts_set_keep_stacks(pfa_compare_opts *opts, int keep_stacks);
 /**
- * Compute what the Python script did, faults included (default 0). It takes one run a side, and
- * the metric "cpu" or "samples".
+ * Compute what the Python script did, faults included (default 0). It takes one run a side and
+ * the metric "cpu" or "samples", and cannot keep the stacks.
  * @since 1.0
  */
 PFA_API void pfa_compare_opts_set_classic(pfa_compare_opts *opts, int classic);

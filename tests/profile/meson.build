@@ -1,0 +1,3 @@
+if import('fs').exists('formats/meson.build')
+  subdir('formats')
+endif

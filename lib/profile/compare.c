@@ -1,0 +1,204 @@
+/* The public entry point, and reading a result. result.h lists the steps. */
+#include "base/workers.h"
+#include "profile/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Below this many stacks, starting a thread costs more than it saves. */
+enum {
+	STACKS_WORTH_A_THREAD = 4096
+};
+
+typedef struct analysis {
+	const pfai_tally *tally;
+	pfa_compare *result;
+} analysis;
+
+static pfa_status make_table(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare *result)
+{
+	PFAI_TRY(pfai_profile_make_rows(ctx, tally, result));
+	PFAI_TRY(pfai_profile_test_rows(ctx, tally, result));
+	PFAI_TRY(pfai_profile_find_causes(ctx, tally, result));
+	PFAI_TRY(pfai_profile_order_rows(ctx, tally, result));
+	PFAI_TRY(pfai_profile_score(ctx, tally, result));
+	return pfai_profile_advise(ctx, tally, result);
+}
+
+/* The tree distance takes as long as all the rest, and shares nothing with it. */
+static pfa_status analyse_part(pfa_ctx *ctx, void *user, size_t worker, size_t part)
+{
+	(void)worker;
+	const analysis *analysis = user;
+	if (part == 0)
+		return make_table(ctx, analysis->tally, analysis->result);
+	return pfai_profile_tree_distance(ctx, analysis->tally,
+					  &analysis->result->scores.stack_tree_emd);
+}
+
+static pfa_status analyse(pfa_ctx *ctx, pfai_tally *tally, pfa_compare *result)
+{
+	analysis analysis = {tally, result};
+	if (tally->stack_count >= STACKS_WORTH_A_THREAD) {
+		PFAI_TRY(pfai_run_jobs(ctx, 2, analyse_part, NULL, &analysis));
+	} else {
+		PFAI_TRY(analyse_part(ctx, &analysis, 0, 0));
+		PFAI_TRY(analyse_part(ctx, &analysis, 0, 1));
+	}
+	if (tally->opts->keep_stacks)
+		PFAI_TRY(pfai_profile_keep_stacks(ctx, tally, result));
+	result->names = tally->names.arena;
+	tally->names.arena = (pfai_arena){0};
+	return PFA_OK;
+}
+
+static bool all_present(pfa_input *const *inputs, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!inputs || !inputs[i])
+			return false;
+	return true;
+}
+
+pfa_status pfa_compare_run(pfa_ctx *ctx, pfa_input *const *a, size_t a_count, pfa_input *const *b,
+			   size_t b_count, const pfa_compare_opts *opts, pfa_compare **out)
+{
+	if (out)
+		*out = NULL;
+	if (!ctx || !out || !all_present(a, a_count) || !all_present(b, b_count))
+		return pfai_fail_null(ctx, __func__);
+	if (a_count == 0 || b_count == 0)
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "each side needs at least one profile");
+	pfa_compare_opts defaults = pfai_profile_default_options();
+	opts = opts ? opts : &defaults;
+	PFAI_TRY(pfai_profile_check_options(ctx, opts));
+	pfa_compare *result = calloc(1, sizeof(*result));
+	if (!result)
+		return pfai_nomem(ctx);
+
+	pfa_input *const *const inputs[2] = {a, b};
+	const size_t counts[2] = {a_count, b_count};
+	pfai_tally tally;
+	pfai_tally_init(&tally, ctx, opts);
+	pfa_status status = pfai_profile_read_runs(ctx, inputs, counts, &tally, result);
+	if (status == PFA_OK)
+		status = analyse(ctx, &tally, result);
+	pfai_tally_release(&tally);
+	if (status == PFA_OK)
+		*out = result;
+	else
+		pfa_compare_free(result);
+	return status;
+}
+
+void pfa_compare_free(pfa_compare *compare)
+{
+	if (!compare)
+		return;
+	pfai_warnings_release(&compare->warnings);
+	pfai_arena_release(&compare->metrics[0].arena);
+	pfai_arena_release(&compare->metrics[1].arena);
+	pfai_arena_release(&compare->names);
+	pfai_arena_release(&compare->frames);
+	pfai_arena_release(&compare->arena);
+	free(compare->rows);
+	free(compare->stacks);
+	free(compare);
+}
+
+static bool regresses_past(const pfa_compare_change *change, double threshold)
+{
+	return change->verdict == PFA_COMPARE_REGRESSED && change->estimate > threshold;
+}
+
+pfa_status pfa_compare_gate(pfa_ctx *ctx, const pfa_compare *compare, double percent, int *tripped)
+{
+	if (tripped)
+		*tripped = 1;
+	if (!ctx || !compare || !tripped)
+		return pfai_fail_null(ctx, __func__);
+	if (!isfinite(percent) || percent < 0)
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "the gate needs a percentage of 0 or more");
+	const pfa_compare_source *sources = compare->sources;
+	if (sources[0].runs < 2 || sources[1].runs < 2)
+		return pfai_fail(
+			ctx, PFA_ERR_NO_DATA,
+			"too few runs to judge (%zu against %zu); a gate needs at least two "
+			"a side, and five or more find smaller changes",
+			sources[0].runs, sources[1].runs);
+	if (!compare->summary.judged)
+		return pfai_fail(ctx, PFA_ERR_NO_DATA,
+				 "too few samples to judge; record for longer, or filter less");
+
+	double threshold = percent / 100 * compare->summary.total.before;
+	*tripped = regresses_past(&compare->summary.total, threshold);
+	for (size_t i = 0; i < compare->row_count; i++) {
+		const pfa_compare_function *function = pfa_compare_function_at(compare, i);
+		*tripped |= regresses_past(&function->flat, threshold) ||
+			    regresses_past(&function->cum, threshold);
+	}
+	return PFA_OK;
+}
+
+const pfa_warnings *pfa_compare_warnings(const pfa_compare *compare)
+{
+	return &compare->warnings;
+}
+
+const pfa_compare_summary *pfa_compare_get_summary(const pfa_compare *compare)
+{
+	return &compare->summary;
+}
+
+const pfa_compare_scores *pfa_compare_get_scores(const pfa_compare *compare)
+{
+	return &compare->scores;
+}
+
+const pfa_compare_source *pfa_compare_get_source(const pfa_compare *compare, pfa_compare_side side)
+{
+	return (unsigned)side <= PFA_COMPARE_B ? &compare->sources[side] : NULL;
+}
+
+size_t pfa_compare_function_count(const pfa_compare *compare)
+{
+	return compare->row_count;
+}
+
+const pfa_compare_function *pfa_compare_function_at(const pfa_compare *compare, size_t i)
+{
+	return i < compare->row_count ? &compare->rows[compare->order[i]].function : NULL;
+}
+
+const pfa_compare_step *pfa_compare_step_at(const pfa_compare *compare, size_t function, size_t i)
+{
+	if (function >= compare->row_count)
+		return NULL;
+	const pfai_row *row = &compare->rows[compare->order[function]];
+	return i < row->function.path_length ? &row->path[i] : NULL;
+}
+
+size_t pfa_compare_entry_count(const pfa_compare *compare, pfa_compare_side side,
+			       pfa_compare_list list)
+{
+	bool known = (unsigned)side <= PFA_COMPARE_B && (unsigned)list < PFAI_LIST_COUNT;
+	return known ? compare->lists[side][list].count : 0;
+}
+
+const pfa_compare_entry *pfa_compare_entry_at(const pfa_compare *compare, pfa_compare_side side,
+					      pfa_compare_list list, size_t i)
+{
+	if (i >= pfa_compare_entry_count(compare, side, list))
+		return NULL;
+	return &compare->lists[side][list].entries[i];
+}
+
+size_t pfa_compare_stack_count(const pfa_compare *compare)
+{
+	return compare->stack_count;
+}
+
+const pfa_compare_stack *pfa_compare_stack_at(const pfa_compare *compare, size_t i)
+{
+	return i < compare->stack_count ? &compare->stacks[i] : NULL;
+}
