@@ -2,6 +2,7 @@
 #ifndef COMPARE_REPORT_H
 #define COMPARE_REPORT_H
 
+#include "common/json.h"
 #include "common/layout.h"
 #include "common/units.h"
 
@@ -21,6 +22,9 @@ typedef struct report {
 
 void write_text(const report *report);
 void write_json(const report *report);
+/* One profile's sample types: as text, or as an element of a JSON array. */
+void write_metrics(const cli_page *page, const char *name, const pfa_compare_metrics *metrics);
+json_t *metrics_json(const char *name, const pfa_compare_metrics *metrics);
 void write_markdown(const report *report);
 /* These two need the result's stacks. */
 void write_html(const report *report);

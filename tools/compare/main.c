@@ -1,0 +1,325 @@
+/* pfa-compare: what changed between these profiles, and is it noise? */
+#include "compare/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	EXIT_GATE = 1,
+	EXIT_ERROR = 2,
+	DEFAULT_ROWS = 20
+};
+
+enum {
+	VERSUS = 1,
+	METRIC,
+	LIST_METRICS,
+	BASIS,
+	FAIL_ABOVE,
+	FOCUS,
+	IGNORE,
+	LABEL,
+	RAW_NAMES,
+	ROWS,
+	SORT,
+	TOP_N,
+	STACK_TOP_K,
+	DETAILED,
+	CLASSIC
+};
+
+static const cli_option options[] = {
+	{VERSUS, "--vs", NULL,
+	 "profiles before this are the baseline, and those after it the candidate"},
+	{METRIC, "--metric", "NAME",
+	 "the sample type to compare (default: CPU time, else one that both sides have)"},
+	{LIST_METRICS, "--list-metrics", NULL, "show each profile's sample types"},
+	{BASIS, "--basis", "BASIS",
+	 "absolute for runs of equal work (default), share for runs of unequal length, or rate for "
+	 "steady load"},
+	{FAIL_ABOVE, "--fail-above", "PCT",
+	 "exit 1 if a significant regression exceeds PCT percent of the baseline's total"},
+	{FOCUS, "--focus", "REGEX", "keep only samples with a frame that matches"},
+	{IGNORE, "--ignore", "REGEX", "leave out samples with a frame that matches"},
+	{LABEL, "--label", "KEY=VALUE", "keep only samples with a matching label"},
+	{RAW_NAMES, "--raw-names", NULL,
+	 "keep offsets, thread ids and line numbers in names from text formats"},
+	{ROWS, "--rows", "N|all", "functions to list (default 20)"},
+	{SORT, "--sort", "flat|cum",
+	 "the change that orders functions without a verdict (default flat)"},
+	{TOP_N, "--top-n", "N", "functions in the similarity scores (default 20)"},
+	{STACK_TOP_K, "--stack-top-k", "K", "stacks in the similarity scores (default 100)"},
+	{DETAILED, "--detailed", NULL, "add each side's top functions and stacks"},
+	{CLASSIC, "--classic", NULL,
+	 "write exactly the JSON of the Python script, faults included"},
+	{0},
+};
+
+enum {
+	TEXT,
+	JSON,
+	MARKDOWN,
+	HTML,
+	FOLDED
+};
+
+static const char *const formats[] = {"text", "json", "markdown", "html", "folded", NULL};
+static void (*const writers[])(const report *) = {write_text, write_json, write_markdown,
+						  write_html, write_folded};
+
+static const cli_tool tool = {
+	.name = "pfa-compare",
+	.usage = "Usage: pfa-compare [OPTION]... BASELINE CANDIDATE\n"
+		 "       pfa-compare [OPTION]... A1 A2 ... --vs B1 B2 ...\n"
+		 "Say what changed between profiles and, given several runs a side, whether it is\n"
+		 "noise. Reads pprof, folded stacks, perf script, simpleperf, V8 and speedscope "
+		 "files.\n"
+		 "A directory stands for the profiles in it. Writes text on a terminal, else "
+		 "JSON.\n",
+	.examples = "Examples:\n"
+		    "  pfa-compare before.pb.gz after.pb.gz\n"
+		    "  pfa-compare base/ --vs head/ --fail-above 5\n"
+		    "  pfa-compare base/ --vs head/ --metric alloc_space --focus 'render'\n"
+		    "  pfa-compare base/ --vs head/ --format html --output diff.html\n"
+		    "\n"
+		    "Exit codes: 0 done, 1 a regression past --fail-above, 2 an error.\n",
+	.options = options,
+	.formats = formats,
+	.has_workers = true,
+	.usage_exit = EXIT_ERROR,
+	.error_exit = EXIT_ERROR,
+};
+
+typedef struct request {
+	cli cli;
+	pfa_compare_opts *opts;
+	/* All of A, then all of B. */
+	const char **names;
+	pfa_input **inputs;
+	size_t count, baseline_count;
+	bool has_versus, lists_metrics;
+	/* NaN without a gate. */
+	double fail_above;
+	report report;
+} request;
+
+static pfa_status add_label(request *request, const char *text)
+{
+	const char *equals = strchr(text, '=');
+	if (!equals || equals == text)
+		cli_usage_error(&request->cli, "--label takes KEY=VALUE, not '%s'", text);
+	char *key = cli_need(strndup(text, (size_t)(equals - text)));
+	pfa_status status =
+		pfa_compare_opts_add_label(request->cli.ctx, request->opts, key, equals + 1);
+	free(key);
+	return status;
+}
+
+static void add_operand(request *request, const char *name)
+{
+	for (size_t i = 0; strcmp(name, "-") == 0 && i < request->count; i++)
+		if (strcmp(request->names[i], "-") == 0)
+			cli_usage_error(&request->cli, "standard input can be read only once");
+	request->names[request->count] = name;
+	request->inputs[request->count++] = cli_input(&request->cli, name);
+}
+
+/* Options that shape the report or the command. False for any other. */
+static bool take_tool_option(request *request, const cli_arg *arg)
+{
+	cli *cli = &request->cli;
+	switch (arg->id) {
+	case VERSUS:
+		if (request->has_versus)
+			cli_usage_error(cli, "--vs may be given only once");
+		request->has_versus = true;
+		request->baseline_count = request->count;
+		return true;
+	case LIST_METRICS:
+		request->lists_metrics = true;
+		return true;
+	case FAIL_ABOVE:
+		request->fail_above = cli_real(cli, arg);
+		return true;
+	case ROWS:
+		request->report.rows = strcmp(arg->value, "all") == 0
+					       ? SIZE_MAX
+					       : cli_count(cli, arg, 0, SIZE_MAX);
+		return true;
+	case DETAILED:
+		request->report.detailed = true;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static pfa_status take_argument(request *request, const cli_arg *arg)
+{
+	static const char *const bases[] = {"absolute", "share", "rate", NULL};
+	static const char *const sorts[] = {"flat", "cum", NULL};
+	cli *cli = &request->cli;
+	pfa_compare_opts *opts = request->opts;
+	switch (arg->id) {
+	case METRIC:
+		return pfa_compare_opts_set_metric(cli->ctx, opts, arg->value);
+	case FOCUS:
+		return pfa_compare_opts_add_focus(cli->ctx, opts, arg->value);
+	case IGNORE:
+		return pfa_compare_opts_add_ignore(cli->ctx, opts, arg->value);
+	case LABEL:
+		return add_label(request, arg->value);
+	case BASIS:
+		pfa_compare_opts_set_basis(opts, (pfa_compare_basis)cli_choice(cli, arg, bases));
+		break;
+	case SORT:
+		request->report.sort = (pfa_compare_sort)cli_choice(cli, arg, sorts);
+		pfa_compare_opts_set_sort(opts, request->report.sort);
+		break;
+	case TOP_N:
+		pfa_compare_opts_set_top_n(opts, cli_count(cli, arg, 0, SIZE_MAX));
+		break;
+	case STACK_TOP_K:
+		pfa_compare_opts_set_stack_top_k(opts, cli_count(cli, arg, 0, SIZE_MAX));
+		break;
+	case RAW_NAMES:
+		pfa_compare_opts_set_raw_names(opts, 1);
+		break;
+	case CLASSIC:
+		request->report.classic = true;
+		pfa_compare_opts_set_classic(opts, 1);
+		break;
+	default:
+		if (!take_tool_option(request, arg))
+			add_operand(request, arg->value);
+	}
+	return PFA_OK;
+}
+
+static void check_sides(request *request)
+{
+	cli *cli = &request->cli;
+	if (!request->has_versus && request->count > 2)
+		cli_usage_error(cli, "put --vs between the baseline's runs and the candidate's");
+	if (!request->has_versus)
+		request->baseline_count = 1;
+	if (request->baseline_count == 0 || request->count <= request->baseline_count)
+		cli_usage_error(cli, "a baseline profile and a candidate profile are needed");
+}
+
+static int choose_format(request *request)
+{
+	cli *cli = &request->cli;
+	if (request->report.classic && cli->format >= 0 && cli->format != JSON)
+		cli_usage_error(cli, "--classic writes only JSON");
+	if (cli->format >= 0)
+		return cli->format;
+	return !request->report.classic && !cli->output_path && cli_output_is_terminal(cli) ? TEXT
+											    : JSON;
+}
+
+static void write_metric_lists(request *request, pfa_compare_metrics *const *lists)
+{
+	cli *cli = &request->cli;
+	cli_page page = {cli_open_output(cli), cli_use_color(cli)};
+	if (cli->format != JSON) {
+		for (size_t i = 0; i < request->count; i++)
+			write_metrics(&page, request->names[i], lists[i]);
+		return;
+	}
+	json_t *root = cli_need(json_object());
+	json_t *profiles = cli_json_set(root, "profiles", json_array());
+	for (size_t i = 0; i < request->count; i++)
+		cli_json_append(profiles, metrics_json(request->names[i], lists[i]));
+	cli_json_set(root, "warnings", json_array());
+	cli_json_write(page.out, root);
+}
+
+static int list_metrics(request *request)
+{
+	cli *cli = &request->cli;
+	if (request->count == 0)
+		cli_usage_error(cli, "--list-metrics needs a profile");
+	if (cli->format > JSON)
+		cli_usage_error(cli, "--list-metrics writes only text or JSON");
+	pfa_compare_metrics **lists = cli_need(calloc(request->count, sizeof(*lists)));
+	int code = EXIT_SUCCESS;
+	for (size_t i = 0; code == EXIT_SUCCESS && i < request->count; i++)
+		if (pfa_compare_metrics_read(cli->ctx, request->inputs[i], &lists[i]) != PFA_OK)
+			code = cli_library_error(cli);
+	if (code == EXIT_SUCCESS)
+		write_metric_lists(request, lists);
+	for (size_t i = 0; i < request->count; i++)
+		pfa_compare_metrics_free(lists[i]);
+	free(lists);
+	return code;
+}
+
+static int apply_gate(request *request, const pfa_compare *result)
+{
+	cli *cli = &request->cli;
+	int tripped = 0;
+	if (isnan(request->fail_above))
+		return EXIT_SUCCESS;
+	if (pfa_compare_gate(cli->ctx, result, request->fail_above, &tripped) != PFA_OK)
+		return cli_library_error(cli);
+	if (tripped)
+		fprintf(stderr, "%s: a regression exceeds %g%% of the baseline's total\n",
+			tool.name, request->fail_above);
+	return tripped ? EXIT_GATE : EXIT_SUCCESS;
+}
+
+static int compare(request *request)
+{
+	cli *cli = &request->cli;
+	check_sides(request);
+	int format = choose_format(request);
+	pfa_compare_opts_set_keep_stacks(request->opts, format == HTML || format == FOLDED);
+	size_t split = request->baseline_count;
+	pfa_compare *result = NULL;
+	if (pfa_compare_run(cli->ctx, request->inputs, split, request->inputs + split,
+			    request->count - split, request->opts, &result) != PFA_OK)
+		return cli_library_error(cli);
+
+	report *report = &request->report;
+	report->compare = result;
+	report->summary = pfa_compare_get_summary(result);
+	report->sources[PFA_COMPARE_A] = pfa_compare_get_source(result, PFA_COMPARE_A);
+	report->sources[PFA_COMPARE_B] = pfa_compare_get_source(result, PFA_COMPARE_B);
+	report->page = (cli_page){cli_open_output(cli), cli_use_color(cli)};
+	writers[format](report);
+	/* The report comes first where both streams go to one place. */
+	fflush(report->page.out);
+	if (format == FOLDED)
+		cli_print_warnings(cli, pfa_compare_warnings(result));
+	int code = apply_gate(request, result);
+	pfa_compare_free(result);
+	return code;
+}
+
+static int run(request *request)
+{
+	cli *cli = &request->cli;
+	if (pfa_compare_opts_new(cli->ctx, &request->opts) != PFA_OK)
+		return cli_library_error(cli);
+	for (cli_arg arg; cli_next(cli, &arg);)
+		if (take_argument(request, &arg) != PFA_OK)
+			return cli_library_error(cli);
+	return request->lists_metrics ? list_metrics(request) : compare(request);
+}
+
+int main(int argc, char **argv)
+{
+	request request = {.fail_above = NAN, .report.rows = DEFAULT_ROWS};
+	cli_start(&request.cli, &tool, argc, argv);
+	request.names = cli_need(calloc((size_t)argc, sizeof(*request.names)));
+	request.inputs = cli_need(calloc((size_t)argc, sizeof(*request.inputs)));
+	int code = run(&request);
+	for (size_t i = 0; i < request.count; i++)
+		pfa_input_free(request.inputs[i]);
+	free(request.inputs);
+	free(request.names);
+	pfa_compare_opts_free(request.opts);
+	return cli_finish(&request.cli, code);
+}
