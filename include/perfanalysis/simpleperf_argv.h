@@ -239,7 +239,8 @@ PFA_API pfa_status pfa_simpleperf_argv_build(pfa_ctx *ctx, const pfa_simpleperf_
 /**
  * The `taskset` command that pins the options' tid, or else their pid, to their pin cpu.
  * @param out Release with pfa_simpleperf_argv_free().
- * @return PFA_ERR_ARGUMENT if the thread or the cpu is unset or out of range.
+ * @return PFA_ERR_ARGUMENT if the thread or the cpu is unset or out of range, or for the command
+ * target, which is pinned as it is launched.
  * @since 1.0
  */
 PFA_API pfa_status pfa_simpleperf_argv_build_taskset(pfa_ctx *ctx, const pfa_simpleperf_opts *opts,

@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t interrupts;
@@ -55,6 +56,25 @@ static int ask_for_patience(void *user, uint64_t done, uint64_t total)
 	return 0;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first;
+	struct stat second;
+	return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+/* --output is easily taken for the profile's path, and must not replace the profile. */
+static void spare_profile(cli *cli, const pfa_simpleperf_info *info)
+{
+	if (!is_same_file(cli->output_path, info->path) &&
+	    !is_same_file(cli->output_path, info->converted_path))
+		return;
+	cli_error(cli,
+		  "warning: --output names the profile, so the report goes to standard output");
+	cli->output_path = NULL;
+}
+
 static void report(series *all, const pfa_simpleperf_recording *recording, bool kept)
 {
 	const pfa_warnings *warnings = pfa_simpleperf_recording_warnings(recording);
@@ -64,6 +84,7 @@ static void report(series *all, const pfa_simpleperf_recording *recording, bool 
 		cli_json_append(all->warnings, cli_json_text(pfa_warnings_at(warnings, i)));
 	if (!kept)
 		return;
+	spare_profile(all->cli, pfa_simpleperf_recording_info(recording));
 	report_as_text(all->text, pfa_simpleperf_recording_info(recording));
 	report_as_json(all->recordings, pfa_simpleperf_recording_info(recording));
 }

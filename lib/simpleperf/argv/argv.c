@@ -24,6 +24,9 @@ static pfa_status fill_record(pfa_ctx *ctx, const pfa_simpleperf_opts *opts,
 static pfa_status fill_taskset(pfa_ctx *ctx, const pfa_simpleperf_opts *opts,
 			       pfa_simpleperf_argv *argv)
 {
+	if (opts->target == PFA_SIMPLEPERF_TARGET_COMMAND)
+		return REFUSE(
+			"target command is pinned as it is launched; take its line from argv");
 	PFAI_TRY(pfai_simpleperf_check_pin(ctx, thread_to_pin(opts), opts->pin_cpu));
 	PFAI_TRY(pfai_simpleperf_check_route(ctx, opts->route));
 	pfai_simpleperf_add_taskset(&argv->words, thread_to_pin(opts).value, opts->pin_cpu.value);

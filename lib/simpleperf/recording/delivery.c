@@ -165,7 +165,7 @@ void pfai_simpleperf_mention_copy(pfa_ctx *ctx, machine where, const delivery *p
 	if (plan->profile_placed)
 		pfai_set_error(ctx, "%s; the profile itself is in %s", ctx->message,
 			       plan->profile.name);
-	else if (where.way.serial)
+	if (where.way.serial)
 		pfai_set_error(ctx, "%s; the device's copy is left at %s", ctx->message,
 			       plan->profile.origin);
 	else if (access(plan->profile.partial, F_OK) == 0)

@@ -10,8 +10,7 @@
 
 enum {
 	SHORTEST_PAUSE_NS = 500000,
-	LONGEST_PAUSE_NS = 10000000,
-	GRACE_SECONDS = 2
+	LONGEST_PAUSE_NS = 10000000
 };
 
 int64_t pfai_simpleperf_now_ns(void)
@@ -40,7 +39,8 @@ static int hand_over(posix_spawn_file_actions_t *actions, const int fds[CHILD_FD
 {
 	int error = 0;
 	for (int fd = 0; fd < CHILD_FDS && !error; fd++) {
-		if (fds[fd] >= 0)
+		/* The host may run with a standard descriptor closed. */
+		if (fds[fd] >= 0 && fcntl(fds[fd], F_GETFD) >= 0)
 			error = posix_spawn_file_actions_adddup2(actions, fds[fd], fd);
 		else if (fd <= STDERR_FILENO)
 			error = posix_spawn_file_actions_addopen(actions, fd, "/dev/null", O_RDWR,

@@ -12,7 +12,9 @@ enum {
 	/* The host reaped the child, as happens when it ignores SIGCHLD. */
 	EXIT_UNKNOWN = -1,
 	EXIT_NOT_FOUND = 127,
-	EXIT_BY_SIGNAL = 128
+	EXIT_BY_SIGNAL = 128,
+	/* How long a program gets to act on a signal. */
+	GRACE_SECONDS = 2
 };
 
 /*
@@ -53,7 +55,7 @@ pfa_status pfai_simpleperf_spawn(pfa_ctx *ctx, process *child, const word_list *
 				 const int fds[CHILD_FDS]);
 /* Reaps it if so. False for a process that was never started. */
 bool pfai_simpleperf_has_ended(process *child);
-/* Whether it ends within the time that a program needs to act on a signal. */
+/* Whether it ends within the grace. */
 bool pfai_simpleperf_ends_soon(process *child);
 /* Ends it and its group, by force if need be, and reaps it. */
 void pfai_simpleperf_terminate(process *child);

@@ -54,13 +54,29 @@ static bool seems_alive(pfa_simpleperf_recording *run)
 	       PFA_OK;
 }
 
+/* perf finishes its file only after its command has ended, and asks for that just once. */
+static void kill_stubborn_command(pfa_simpleperf_recording *run)
+{
+	pfai_buf script = {0};
+	pfai_buf_format(run->own_ctx, &script,
+			"for p in $(grep -lx 'PPid:.%" PRId64
+			"' /proc/[0-9]*/status); do p=${p%%/*}; kill -KILL ${p##*/}; done",
+			run->ear.pid ? run->ear.pid : run->recorder.pid);
+	pfai_simpleperf_ask(run->own_ctx, run->where, "end the command", &script, NULL);
+}
+
 /* Unwinding gets all the time that it wants. An adb that outlives its recorder does not. */
 static pfa_status await_exit(pfa_ctx *ctx, pfa_simpleperf_recording *run)
 {
 	int64_t start = pfai_simpleperf_now_ns();
 	int64_t last_look = start;
 	int misses = 0;
+	bool holds_command = run->files.perf && run->ear.shared;
 	while (!pfai_simpleperf_poll(run)) {
+		if (holds_command && pfai_simpleperf_seconds_since(start) > GRACE_SECONDS) {
+			kill_stubborn_command(run);
+			holds_command = false;
+		}
 		if (run->ear.pid && pfai_simpleperf_seconds_since(last_look) > run->where.timeout) {
 			misses = seems_alive(run) ? 0 : misses + 1;
 			last_look = pfai_simpleperf_now_ns();
