@@ -1,0 +1,17 @@
+test_programs += {
+  'simpleperf-argv': files('argv.c', 'cases.c', 'config.c', 'quoting.c', 'standins.c'),
+  'simpleperf-record': files('record.c', 'handle.c', 'standins.c'),
+  'simpleperf-perf': files('perf.c', 'standins.c'),
+}
+corpus_programs += {'simpleperf-corpus': files('corpus.c', 'cases.c')}
+fault_programs += {'simpleperf-faults': files('faults.c', 'standins.c')}
+fuzz_targets += {
+  'simpleperf-config': {
+    'sources': files('../fuzz/simpleperf-config.c'),
+    'seeds': ['simpleperf/configs'],
+  },
+  'simpleperf-recorder': {
+    'sources': files('../fuzz/simpleperf-recorder.c'),
+    'seeds': ['simpleperf/transcripts'],
+  },
+}
