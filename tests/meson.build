@@ -30,7 +30,7 @@ foreach suite, members : suites
   foreach name, sources : members[0]
     program = executable('test-' + name, sources, dependencies: members[1])
     if suite != 'corpus' or get_option('corpus') != ''
-      test(name, program, suite: suite, env: test_env, depends: [tools, test_data], protocol: 'tap', timeout: 120)
+      test(name, program, suite: suite, env: test_env, depends: [tools, test_data], timeout: 120)
     endif
   endforeach
 endforeach

@@ -7,4 +7,4 @@ internals = executable(
   include_directories: lib_includes,
   dependencies: [static_dep, testing_dep],
 )
-test('base-internals', internals, suite: 'faults', env: test_env, protocol: 'tap', timeout: 120)
+test('base-internals', internals, suite: 'faults', env: test_env, timeout: 120)

@@ -23,5 +23,5 @@ foreach name, target : fuzz_targets
     link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [],
   )
   # run.py finds the targets and their seeds through these tests.
-  test('fuzz-' + name, program, args: folders, suite: 'fuzz', env: test_env, protocol: 'tap', timeout: 120)
+  test('fuzz-' + name, program, args: folders, suite: 'fuzz', env: test_env, timeout: 120)
 endforeach

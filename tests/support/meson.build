@@ -29,7 +29,6 @@ endforeach
 faults_dep = declare_dependency(link_whole: faults, link_args: wrap_args, dependencies: testing_dep)
 
 test_env = environment({
-  'CMOCKA_MESSAGE_OUTPUT': 'TAP',
   'PFA_TEST_SOURCE': meson.project_source_root(),
   'PFA_TEST_CORPUS': get_option('corpus'),
   # A sanitizer's report must not pass for a tool's own exit code 1.
