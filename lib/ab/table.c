@@ -245,7 +245,7 @@ static pfa_status read_row(pfai_ab_table *table, bool terminated)
 	/* A last cell with no line end is usually whole, unless it is shorter than the one above.
 	 */
 	size_t last_cell_size = pfai_ab_cell_at(cells, table->width - 1).size;
-	if (!terminated && last_cell_size < table->last_cell_size)
+	if (!terminated && (table->rows == 0 || last_cell_size < table->last_cell_size))
 		note_fault(table, PFAI_AB_MAYBE_CUT_ROW);
 	table->last_cell_size = last_cell_size;
 

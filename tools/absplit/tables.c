@@ -130,10 +130,10 @@ static void write_mean(FILE *out, const char *metric, const pfa_absplit_mean *me
 		fprintf(out, "%8s   ", "n/a");
 	else
 		fprintf(out, "%+7.1f%%   ", mean->change_pct);
-	if (mean->neighbour_count == 0)
+	if (isnan(mean->neighbour_mean))
 		fputs("-\n", out);
-	else if (mean->neighbour_count == 1)
-		fprintf(out, "%+.2f (n 1)\n", mean->neighbour_mean);
+	else if (isnan(mean->neighbour_sd))
+		fprintf(out, "%+.2f (n %zu)\n", mean->neighbour_mean, mean->neighbour_count);
 	else
 		fprintf(out, "%+.2f +- %.2f (SD %.2f, n %zu)\n", mean->neighbour_mean,
 			mean->neighbour_se, mean->neighbour_sd, mean->neighbour_count);
@@ -146,7 +146,7 @@ static void write_means(FILE *out, const pfa_absplit *split, size_t run, const c
 	for (size_t m = 0; (metric = pfa_absplit_metric_at(split, run, m)); m++) {
 		const pfa_absplit_mean *mean = NULL;
 		for (size_t i = 0; (mean = pfa_absplit_mean_at(split, run, m, i)); i++)
-			if (!metric->derived && strcmp(mean->arm, arm) == 0)
+			if (!metric->derived && !isnan(mean->change) && strcmp(mean->arm, arm) == 0)
 				write_mean(out, metric->name, mean);
 	}
 }
