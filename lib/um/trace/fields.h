@@ -45,4 +45,18 @@ enum {
 	UM_TYPE_COUNTER = 4
 };
 
+/* The fields above that a packet or event of a known shape never has. */
+static inline bool um_is_rare_packet_field(uint64_t tag)
+{
+	return tag == UM_STATISTICS || tag == UM_PREVIOUS_DROPPED || tag == UM_COMPRESSED ||
+	       tag == UM_DEFAULTS || tag == UM_DESCRIPTOR || tag == UM_ZSTD;
+}
+
+static inline bool um_is_extra_counter_field(uint64_t tag)
+{
+	uint64_t number = tag >> 3;
+	return number == UM_EXTRA_INTEGERS >> 3 || number == UM_EXTRA_INTEGER_UUIDS >> 3 ||
+	       number == UM_EXTRA_DOUBLES >> 3 || number == UM_EXTRA_DOUBLE_UUIDS >> 3;
+}
+
 #endif

@@ -156,10 +156,8 @@ static bool read_packet(pfai_span bytes, packet *out)
 
 static pfa_status add_sample(um_tracks *tracks, uint64_t uuid, double value)
 {
-	const um_recent *recent = um_recent_slot(tracks->recent_counters, uuid);
-	uint32_t position = recent->position - 1;
-	if (!recent->position || recent->key != uuid)
-		PFAI_TRY(pfai_um_counter(tracks, uuid, &position));
+	uint32_t position;
+	PFAI_TRY(pfai_um_counter(tracks, uuid, &position));
 	um_add_sample(&tracks->counters[position], value);
 	return PFA_OK;
 }

@@ -64,7 +64,6 @@ pfa_status pfai_um_counter(um_tracks *tracks, uint64_t uuid, uint32_t *position)
 			(um_counter){0, NAN, 0, uuid, node, PFAI_NO_ID, PFAI_NO_ID};
 	}
 	*position = tracks->nodes[node].counter;
-	*um_recent_slot(tracks->recent_counters, uuid) = (um_recent){uuid, *position + 1};
 	return PFA_OK;
 }
 
@@ -80,7 +79,7 @@ pfa_status pfai_um_sequence(um_tracks *tracks, uint64_t id, uint32_t *position)
 			return pfai_nomem(tracks->ctx);
 		tracks->defaults[tracks->sequence_count++] = PFAI_NO_ID;
 	}
-	*um_recent_slot(tracks->recent_sequences, id) = (um_recent){id, *position + 1};
+	tracks->last_sequence_id = id;
 	return PFA_OK;
 }
 

@@ -9,8 +9,7 @@
 
 enum {
 	/* Perfetto's own reader stops at 8. */
-	UM_MOST_EXTRAS = 32,
-	UM_RECENT_SLOTS = 256
+	UM_MOST_EXTRAS = 32
 };
 
 typedef struct um_node {
@@ -40,13 +39,6 @@ typedef struct um_targets {
 	um_list extras[2];
 } um_targets;
 
-/* Saves the hash lookup for the few keys that nearly every packet has. */
-typedef struct um_recent {
-	uint64_t key;
-	/* Plus one, so that a zeroed slot is empty. */
-	uint32_t position;
-} um_recent;
-
 typedef struct um_tracks {
 	pfa_ctx *ctx;
 	um_trace *trace;
@@ -60,9 +52,10 @@ typedef struct um_tracks {
 	uint32_t *defaults;
 	size_t sequence_count, sequence_capacity;
 	pfai_idmap sequence_of_id;
+	/* One that is in the map, unless that is empty. */
+	uint64_t last_sequence_id;
 	pfai_intern interned;
 	uint64_t bytes_kept;
-	um_recent recent_counters[UM_RECENT_SLOTS], recent_sequences[UM_RECENT_SLOTS];
 } um_tracks;
 
 void pfai_um_tracks_init(um_tracks *tracks, pfa_ctx *ctx, um_trace *trace);
@@ -74,11 +67,6 @@ pfa_status pfai_um_node(um_tracks *tracks, uint64_t uuid, uint32_t *position);
 pfa_status pfai_um_counter(um_tracks *tracks, uint64_t uuid, uint32_t *position);
 pfa_status pfai_um_sequence(um_tracks *tracks, uint64_t id, uint32_t *position);
 pfa_status pfai_um_intern(um_tracks *tracks, pfai_span bytes, uint32_t *position);
-
-static inline um_recent *um_recent_slot(um_recent *slots, uint64_t key)
-{
-	return &slots[(key * 0x9e3779b97f4a7c15U) >> 56];
-}
 
 static inline void um_add_sample(um_counter *counter, double value)
 {

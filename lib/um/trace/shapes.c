@@ -1,0 +1,193 @@
+#include "um/trace/shapes.h"
+
+#include "um/trace/fields.h"
+
+#include <stdlib.h>
+
+enum {
+	SHAPES_OF_A_SIZE = 8,
+	/* Once a size has all its shapes, learning from every miss would cost more than it saves.
+	 */
+	MISSES_TO_REPLACE = 64,
+	HALF = UM_LARGEST_SHAPE / 2
+};
+
+/* Where a value lies in the packet. `size` is 0 if it has none. */
+typedef struct place {
+	uint8_t offset, size;
+} place;
+
+typedef struct shape {
+	/* A packet matches if its bytes equal `bits` wherever `mask` is set. */
+	uint8_t mask[UM_LARGEST_SHAPE], bits[UM_LARGEST_SHAPE];
+	place sequence, track, value;
+	bool is_counter, is_double;
+} shape;
+
+typedef struct um_shape_set {
+	size_t count, misses;
+	shape shapes[SHAPES_OF_A_SIZE];
+} shape_set;
+
+static place place_of(const uint8_t *packet, const um_field *field)
+{
+	return (place){(uint8_t)(field->value - packet), (uint8_t)(field->end - field->value)};
+}
+
+/* Pins the field's tag and length. Of a varint it pins the size, or with `whole` the value. */
+static void pin(shape *out, const uint8_t *packet, const uint8_t *start, const um_field *field,
+		bool whole)
+{
+	place value = place_of(packet, field);
+	memset(out->mask + (start - packet), 0xff, (size_t)(field->value - start));
+	if ((field->tag & 7) == UM_VARINT)
+		memset(out->mask + value.offset, whole ? 0xff : 0x80, value.size);
+}
+
+static bool learn_event(shape *out, const uint8_t *packet, const um_field *event)
+{
+	um_field field;
+	for (const uint8_t *at = event->value; at < event->end; at = field.end) {
+		if (!um_read_field(at, event->end, &field))
+			return false;
+		pin(out, packet, at, &field, field.tag == UM_EVENT_TYPE);
+		switch (field.tag) {
+		case UM_EVENT_TYPE:
+			out->is_counter = um_field_varint(&field) == UM_TYPE_COUNTER;
+			break;
+		case UM_TRACK_UUID:
+			out->track = place_of(packet, &field);
+			break;
+		case UM_INTEGER_VALUE:
+		case UM_DOUBLE_VALUE:
+			out->value = place_of(packet, &field);
+			out->is_double = field.tag == UM_DOUBLE_VALUE;
+			break;
+		default:
+			if (um_is_extra_counter_field(field.tag))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool learn_packet(shape *out, const uint8_t *packet, size_t size)
+{
+	um_field field;
+	for (const uint8_t *at = packet; at < packet + size; at = field.end) {
+		if (!um_read_field(at, packet + size, &field) || um_is_rare_packet_field(field.tag))
+			return false;
+		pin(out, packet, at, &field, field.tag == UM_SEQUENCE_FLAGS);
+		if (field.tag == UM_SEQUENCE_ID)
+			out->sequence = place_of(packet, &field);
+		if ((field.tag == UM_SEQUENCE_FLAGS && *field.value & UM_FLAG_STATE_CLEARED) ||
+		    (field.tag == UM_EVENT && !learn_event(out, packet, &field)))
+			return false;
+	}
+	for (size_t i = 0; i < size; i++)
+		out->bits[i] = packet[i] & out->mask[i];
+	return !out->is_counter || (out->track.size && out->value.size);
+}
+
+/* Becomes SSE2 or NEON, or plain integers where there are no vectors. */
+typedef uint64_t lanes __attribute__((vector_size(16), aligned(1), may_alias));
+
+UM_INLINE lanes mismatch_at(const shape *known, const uint8_t *packet, size_t at)
+{
+	return (*(const lanes *)(packet + at) & *(const lanes *)(known->mask + at)) ^
+	       *(const lanes *)(known->bits + at);
+}
+
+UM_INLINE bool half_matches(const shape *known, const uint8_t *packet, size_t at)
+{
+	lanes wrong = mismatch_at(known, packet, at) | mismatch_at(known, packet, at + 16) |
+		      mismatch_at(known, packet, at + 32) | mismatch_at(known, packet, at + 48);
+	return (wrong[0] | wrong[1]) == 0;
+}
+
+UM_INLINE const shape *find_shape(const um_shapes *shapes, const uint8_t *packet, size_t size)
+{
+	const shape_set *set = size <= UM_LARGEST_SHAPE ? shapes->by_size[size] : NULL;
+	for (size_t i = 0; set && i < set->count; i++) {
+		const shape *known = &set->shapes[i];
+		if (half_matches(known, packet, 0) &&
+		    (size <= HALF || half_matches(known, packet, HALF)))
+			return known;
+	}
+	return NULL;
+}
+
+bool pfai_um_learn_shape(um_shapes *shapes, pfai_span bytes)
+{
+	const uint8_t *packet = (const uint8_t *)bytes.data;
+	if (bytes.size > UM_LARGEST_SHAPE)
+		return true;
+	shape_set *set = shapes->by_size[bytes.size];
+	if (set && set->count == SHAPES_OF_A_SIZE && ++set->misses % MISSES_TO_REPLACE != 0)
+		return true;
+	shape fresh = {0};
+	if (find_shape(shapes, packet, bytes.size) || !learn_packet(&fresh, packet, bytes.size))
+		return true;
+	if (!set && !(set = shapes->by_size[bytes.size] = calloc(1, sizeof *set)))
+		return false;
+	size_t oldest = set->misses / MISSES_TO_REPLACE % SHAPES_OF_A_SIZE;
+	set->shapes[set->count < SHAPES_OF_A_SIZE ? set->count++ : oldest] = fresh;
+	return true;
+}
+
+UM_INLINE uint64_t varint_at(const uint8_t *packet, place at)
+{
+	return at.size ? um_varint_value(packet + at.offset, at.size) : 0;
+}
+
+/* NULL before a counter's first sample, which needs memory. */
+UM_INLINE um_counter *find_counter(um_shapes *shapes, const um_tracks *tracks, uint64_t uuid)
+{
+	uint32_t *guess =
+		&shapes->recent_counters[uuid * 0x9e3779b97f4a7c15U >> (64 - UM_RECENT_BITS)];
+	if (UM_LIKELY(*guess < tracks->counter_count && tracks->counters[*guess].uuid == uuid))
+		return &tracks->counters[*guess];
+	uint32_t node = pfai_idmap_find(&tracks->node_of_uuid, uuid);
+	*guess = node == PFAI_NO_ID ? PFAI_NO_ID : tracks->nodes[node].counter;
+	return *guess == PFAI_NO_ID ? NULL : &tracks->counters[*guess];
+}
+
+UM_INLINE double value_in(const uint8_t *packet, const shape *known)
+{
+	return known->is_double ? um_double_of(um_load(packet + known->value.offset))
+				: (double)(int64_t)varint_at(packet, known->value);
+}
+
+size_t pfai_um_add_known_packets(um_shapes *shapes, um_tracks *tracks, pfai_span run)
+{
+	const uint8_t *start = (const uint8_t *)run.data, *at = start, *end = start + run.size;
+	uint64_t packets = 0, known_sequence = tracks->last_sequence_id;
+	um_field field;
+	for (; at < end && *at == UM_PACKET && um_read_field(at, end, &field); at = field.end) {
+		const uint8_t *packet = field.value;
+		const shape *known = find_shape(shapes, packet, (size_t)(field.end - packet));
+		if (!known)
+			break;
+		uint64_t sequence = varint_at(packet, known->sequence);
+		if (sequence != known_sequence &&
+		    pfai_idmap_find(&tracks->sequence_of_id, sequence) == PFAI_NO_ID)
+			break;
+		known_sequence = sequence;
+		if (known->is_counter) {
+			um_counter *counter =
+				find_counter(shapes, tracks, varint_at(packet, known->track));
+			if (!counter)
+				break;
+			um_add_sample(counter, value_in(packet, known));
+		}
+		packets++;
+	}
+	tracks->trace->row.packets += packets;
+	return (size_t)(at - start);
+}
+
+void pfai_um_shapes_release(um_shapes *shapes)
+{
+	for (size_t size = 0; size <= UM_LARGEST_SHAPE; size++)
+		free(shapes->by_size[size]);
+}

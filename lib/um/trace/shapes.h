@@ -1,0 +1,32 @@
+/*
+ * The fast path. A trace has millions of packets but few shapes: the same tags and lengths at the
+ * same places, around other values. A shape is learnt from a packet that packet.c has read. A later
+ * packet that matches it under a mask is known to be sound, and where its few values of interest
+ * are, without a walk over its fields. Any other packet is left to packet.c.
+ */
+#ifndef PFAI_UM_SHAPES_H
+#define PFAI_UM_SHAPES_H
+
+#include "um/trace/tracks.h"
+
+enum {
+	UM_LARGEST_SHAPE = 128,
+	UM_RECENT_BITS = 10
+};
+
+/* Starts zeroed. */
+typedef struct um_shapes {
+	struct um_shape_set *by_size[UM_LARGEST_SHAPE + 1];
+	/* Guesses at a counter's position, by a few bits of its uuid. They save a hash lookup. */
+	uint32_t recent_counters[1 << UM_RECENT_BITS];
+} um_shapes;
+
+/* UM_SLACK bytes after the spans given here must be readable. */
+
+/* Remembers a sound packet's shape, if it holds at most an event. False when memory runs out. */
+bool pfai_um_learn_shape(um_shapes *shapes, pfai_span packet);
+/* Applies packets from the front of `run` while their shapes are known. Returns the bytes taken. */
+size_t pfai_um_add_known_packets(um_shapes *shapes, um_tracks *tracks, pfai_span run);
+void pfai_um_shapes_release(um_shapes *shapes);
+
+#endif
