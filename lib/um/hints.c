@@ -1,4 +1,4 @@
-/* What the run's figures suggest. The vendor gives no thresholds, so each text names its cut-off.
+/* What the run's figures suggest. The cut-offs are ours, and each text says so.
  */
 #include "um/result.h"
 

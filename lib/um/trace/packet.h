@@ -11,7 +11,7 @@ typedef struct um_packet_outcome {
 	pfai_span compressed;
 } um_packet_outcome;
 
-/* `packet` lacks its tag and length. UM_SLACK bytes after it must be readable. */
-pfa_status pfai_um_add_packet(um_tracks *tracks, pfai_span packet, um_packet_outcome *outcome);
+/* The packet without its tag and length. UM_SLACK bytes after it must be readable. */
+pfa_status pfai_um_add_packet(um_tracks *tracks, pfai_span bytes, um_packet_outcome *outcome);
 
 #endif

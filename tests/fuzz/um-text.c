@@ -1,0 +1,8 @@
+/* A unified-memory text report. */
+#include "um/fuzzing.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	fuzz_process(FUZZ_TEXT, data, size);
+	return 0;
+}

@@ -1,0 +1,102 @@
+/* Every reader and check of the domain under failing allocations, reads, threads and callbacks. */
+#include "support/faults.h"
+#include "um/checking.h"
+
+typedef struct paths {
+	const char *directory, *text, *json, *traces;
+} paths;
+
+static void digest_result(uint64_t *digest, const pfa_umcheck *check)
+{
+	const pfa_umcheck_finding *finding;
+	for (size_t i = 0; (finding = pfa_umcheck_finding_at(check, i)); i++) {
+		const char *texts[] = {finding->rule,	   finding->message,  finding->file,
+				       finding->json_path, finding->expected, finding->found};
+		for (size_t n = 0; n < COUNT(texts); n++)
+			digest_text(digest, texts[n]);
+	}
+	for (size_t i = 0; i < pfa_umcheck_process_count(check); i++)
+		digest_number(digest, (double)pfa_umcheck_process_at(check, i)->trace);
+	for (size_t i = 0; i < pfa_umcheck_trace_count(check); i++) {
+		digest_number(digest, (double)pfa_umcheck_trace_at(check, i)->packets);
+		for (size_t n = 0; n < pfa_umcheck_counter_count(check, i); n++) {
+			digest_text(digest, pfa_umcheck_counter_at(check, i, n)->name);
+			digest_number(digest, pfa_umcheck_counter_at(check, i, n)->last_value);
+		}
+	}
+	for (size_t i = 0; i < pfa_umcheck_device_count(check, PFA_UMCHECK_ALL); i++)
+		digest_text(digest, pfa_umcheck_device_at(check, PFA_UMCHECK_ALL, i)->name);
+	for (size_t i = 0; i < pfa_umcheck_hint_count(check); i++)
+		digest_text(digest, pfa_umcheck_hint_at(check, i)->text);
+	digest_warnings(digest, pfa_umcheck_warnings(check));
+}
+
+static pfa_status scenario(pfa_ctx *ctx, const void *user, uint64_t *digest)
+{
+	const paths *given = user;
+	const char *names[] = {given->directory, given->text, given->json, given->traces};
+	pfa_input *in[4] = {NULL};
+	pfa_umcheck_opts *opts = NULL;
+	pfa_umcheck *check = NULL;
+	pfa_status status = pfa_umcheck_opts_new(ctx, &opts);
+	for (size_t i = 0; status == PFA_OK && i < COUNT(in); i++)
+		if (names[i])
+			status = pfa_input_from_path(ctx, names[i], &in[i]);
+	if (status == PFA_OK)
+		status = in[0]	 ? pfa_umcheck_run(ctx, in[0], in[3], opts, &check)
+			 : in[1] ? pfa_umcheck_run_pair(ctx, in[1], in[2], in[3], opts, &check)
+				 : pfa_umcheck_run_traces(ctx, in[3], opts, &check);
+	if (status == PFA_OK)
+		digest_result(digest, check);
+	pfa_umcheck_free(check);
+	pfa_umcheck_opts_free(opts);
+	for (size_t i = 0; i < COUNT(in); i++)
+		pfa_input_free(in[i]);
+	return status;
+}
+
+static void a_directory_of_every_kind_of_trace(void **state)
+{
+	(void)state;
+	for (uint64_t pid = 1; pid <= 4; pid++)
+		write_fault_only("run", pid, 2);
+	write_in("run", "perfetto-trace-1.proto",
+		 JOIN(compressed(compressed(faulting_process(1, 2))), throughput_of(1),
+		      RAW("\x0a")));
+	write_in("run", "perfetto-trace-0.pftrace", gzipped(faulting_process(2, 3)));
+	write_in("run", "perfetto-trace-3.proto", RAW(FAULT_TRACK));
+	write_in("run", "merged.proto", JOIN(faulting_process(4, 2), faulting_process(2, 3)));
+	sweep_all(scenario, &(paths){scratch("run")});
+	sweep_all(scenario, &(paths){.traces = scratch("run")});
+}
+
+static void a_sound_pair_beside_its_trace(void **state)
+{
+	(void)state;
+	sweep_all(scenario, &(paths){.text = fixture("um/discrete/unified_memory-41201.txt"),
+				     .json = fixture("um/discrete/unified_memory-41201.json")});
+}
+
+static void a_pair_with_faults_in_every_stage(void **state)
+{
+	(void)state;
+	const char *text = read_file(fixture("um/edge-values/unified_memory-41204.txt"), NULL);
+	const char *json = read_file(fixture("um/edge-values/unified_memory-41204.json"), NULL);
+	text = replaced(replaced(text, "5.0000ms", "5.5000ms"), "GPU 3", "GPU \xe9");
+	json = replaced(replaced(json, "819.2", "1.5, \"x\": 1, \"x\": 2"), "850",
+			"18446744073709551615");
+	sweep_all(scenario,
+		  &(paths){.text = write_scratch_text("wrong.txt", text),
+			   .json = write_scratch_text("wrong.json", json),
+			   .traces = fixture("um/compressed/perfetto-trace-41208.proto")});
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		UM_TEST(a_directory_of_every_kind_of_trace),
+		UM_TEST(a_sound_pair_beside_its_trace),
+		UM_TEST(a_pair_with_faults_in_every_stage),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
