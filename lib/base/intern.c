@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+enum {
+	PAGE_BYTES = 4096
+};
+
 struct pfai_intern_slot {
 	uint32_t hash;
 	/* Zero marks an empty slot. */
@@ -34,12 +38,17 @@ static struct pfai_intern_slot *slot_for(const pfai_intern *table, pfai_span key
 	}
 }
 
-static bool grow_slots(pfai_intern *table)
+static bool grow_slots(pfai_intern *table, size_t key_count)
 {
 	size_t count = table->slot_count ? table->slot_count * 2 : 32;
+	while (count / 2 < key_count)
+		count *= 2;
 	struct pfai_intern_slot *slots = calloc(count, sizeof(*slots));
 	if (!slots)
 		return false;
+	/* A fresh page that is read before it is written faults twice. */
+	for (size_t i = 0; i < count; i += PAGE_BYTES / sizeof(*slots))
+		((volatile struct pfai_intern_slot *)slots)[i].hash = 0;
 	for (size_t i = 0; i < table->slot_count; i++) {
 		if (!table->slots[i].id_plus_one)
 			continue;
@@ -54,18 +63,36 @@ static bool grow_slots(pfai_intern *table)
 	return true;
 }
 
+bool pfai_intern_reserve(pfai_intern *table, size_t count)
+{
+	return count < INT32_MAX && PFAI_RESERVE(table->keys, table->capacity, count) &&
+	       (count <= table->slot_count / 2 || grow_slots(table, count));
+}
+
+uint32_t pfai_intern_prepare(const pfai_intern *table, pfai_span key)
+{
+	uint32_t hash = hash_of(table, key);
+	if (table->slots)
+		__builtin_prefetch(&table->slots[hash & (table->slot_count - 1)]);
+	return hash;
+}
+
 uint32_t pfai_intern_add(pfai_intern *table, pfai_span key)
 {
-	if (table->count >= table->slot_count / 2 && !grow_slots(table))
+	return pfai_intern_add_prepared(table, key, hash_of(table, key), false);
+}
+
+uint32_t pfai_intern_add_prepared(pfai_intern *table, pfai_span key, uint32_t hash, bool borrowed)
+{
+	if (table->count >= table->slot_count / 2 && !grow_slots(table, table->count + 1))
 		return PFAI_NO_ID;
-	uint32_t hash = hash_of(table, key);
 	struct pfai_intern_slot *slot = slot_for(table, key, hash);
 	if (slot->id_plus_one)
 		return slot->id_plus_one - 1;
 	if (table->count >= INT32_MAX ||
 	    !PFAI_RESERVE(table->keys, table->capacity, table->count + 1))
 		return PFAI_NO_ID;
-	const char *copy = pfai_arena_copy(&table->arena, key);
+	const char *copy = borrowed ? key.data : pfai_arena_copy(&table->arena, key);
 	if (!copy)
 		return PFAI_NO_ID;
 	table->keys[table->count++] = (pfai_span){copy, key.size};
