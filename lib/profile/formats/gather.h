@@ -1,0 +1,72 @@
+/* Gathers one stack at a time for a reader, and turns names as files spell them into the model's.
+ */
+#ifndef PFAI_PROFILE_GATHER_H
+#define PFAI_PROFILE_GATHER_H
+
+#include "base/buffer.h"
+#include "profile/model.h"
+
+typedef struct pfai_gatherer {
+	pfa_ctx *ctx;
+	pfai_profile *profile;
+	/* For messages; 0 where the format has no lines. */
+	uint64_t line;
+	/* The names pushed since the last stack was taken. */
+	uint32_t *frames;
+	size_t depth, capacity;
+	/* For a reader to compose a spelling in. */
+	pfai_buf spelling;
+
+	/* Each spelling is cleaned once. `names` has the outcome by its id. */
+	pfai_intern spellings;
+	uint32_t *names;
+	size_t name_capacity;
+	pfai_buf stable, clean;
+} pfai_gatherer;
+
+typedef enum {
+	PFAI_LEAF_FIRST,
+	PFAI_ROOT_FIRST
+} pfai_frame_order;
+
+/* Allocates nothing. */
+void pfai_gather_init(pfai_gatherer *gatherer, pfa_ctx *ctx, pfai_profile *profile);
+void pfai_gather_release(pfai_gatherer *gatherer);
+
+/* The model's id for a name, made stable as in names.h unless raw names are wanted. */
+pfa_status pfai_gather_name(pfai_gatherer *gatherer, pfai_span spelling, uint32_t *name);
+/* The same for frames in this object file that have no symbol. */
+pfa_status pfai_gather_object_name(pfai_gatherer *gatherer, pfai_span path, uint32_t *name);
+
+static inline pfa_status pfai_gather_push(pfai_gatherer *gatherer, uint32_t name)
+{
+	if (gatherer->depth >= gatherer->ctx->limits[PFA_LIMIT_STACK_FRAMES])
+		return pfai_fail_limit(gatherer->ctx, PFA_LIMIT_STACK_FRAMES,
+				       gatherer->profile->name, gatherer->line);
+	if (!PFAI_RESERVE(gatherer->frames, gatherer->capacity, gatherer->depth + 1))
+		return pfai_nomem(gatherer->ctx);
+	gatherer->frames[gatherer->depth++] = name;
+	return PFA_OK;
+}
+
+/* Takes what was pushed as a stack, as pfai_profile_stack() does, and starts the next. */
+pfa_status pfai_gather_stack(pfai_gatherer *gatherer, pfai_frame_order order, uint32_t *stack);
+
+/* Whether a label filter leaves out every sample of a format that has no labels. */
+bool pfai_gather_needs_labels(const pfai_gatherer *gatherer);
+
+/* The lines of a text format that could not be read. Starts zeroed. */
+typedef struct pfai_bad_lines {
+	uint64_t count, first;
+} pfai_bad_lines;
+
+static inline void pfai_bad_line(pfai_bad_lines *bad, uint64_t line)
+{
+	if (!bad->count++)
+		bad->first = line;
+}
+
+/* One warning for them all, if there are any. `fault` describes one. */
+pfa_status pfai_gather_warn(pfai_gatherer *gatherer, const pfai_bad_lines *bad, const char *fault);
+
+#endif
