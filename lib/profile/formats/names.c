@@ -6,7 +6,7 @@ enum {
 	LEAST_PID_DIGITS = 3
 };
 
-static bool drop_suffix(pfai_span *text, const char *suffix)
+static inline bool drop_suffix(pfai_span *text, const char *suffix)
 {
 	if (!pfai_span_ends(*text, suffix))
 		return false;
@@ -15,7 +15,8 @@ static bool drop_suffix(pfai_span *text, const char *suffix)
 }
 
 /* Drops a final `lead` that is followed by at least `least` digits of one kind. */
-static bool drop_number(pfai_span *text, const char *lead, bool (*is_digit)(char), size_t least)
+static inline bool drop_number(pfai_span *text, const char *lead, bool (*is_digit)(char),
+			       size_t least)
 {
 	pfai_span rest = *text;
 	while (rest.size && is_digit(rest.data[rest.size - 1]))

@@ -17,6 +17,18 @@ static size_t count_digits(pfai_span text)
 	return count;
 }
 
+/* Digits and letters come at random in an address, so this does not branch between them. */
+static size_t count_hex_digits(pfai_span text)
+{
+	size_t count = 0;
+	for (; count < text.size; count++) {
+		unsigned byte = (unsigned char)text.data[count];
+		if ((byte - '0' < 10) + ((byte | ' ') - 'a' < 6) == 0)
+			break;
+	}
+	return count;
+}
+
 static bool is_number(pfai_span word)
 {
 	return word.size && count_digits(word) == word.size;
@@ -188,9 +200,7 @@ static const char *find_object(pfai_span text)
 bool pfai_profile_parse_perf_frame(pfai_span line, pfai_perf_frame *out)
 {
 	line = pfai_trim(line);
-	size_t digits = 0;
-	while (digits < line.size && pfai_is_hex(line.data[digits]))
-		digits++;
+	size_t digits = count_hex_digits(line);
 	if (!digits || digits > ADDRESS_COLUMNS ||
 	    (digits < line.size && !pfai_is_space(line.data[digits])))
 		return false;
@@ -202,28 +212,32 @@ bool pfai_profile_parse_perf_frame(pfai_span line, pfai_perf_frame *out)
 	return true;
 }
 
-static bool is_padded_address(const char *from, pfai_span word)
+/* Whether the text starts with an address that is padded as perf pads it. */
+static bool starts_with_address(pfai_span text)
 {
-	if (pfai_span_end(word) - from <= ADDRESS_COLUMNS || !word.size)
-		return false;
-	for (size_t i = 0; i < word.size; i++)
-		if (!pfai_is_hex(word.data[i]))
-			return false;
-	return true;
+	pfai_span word = pfai_trim_start(text);
+	size_t digits = count_hex_digits(word);
+	return digits && text.size - word.size + digits > ADDRESS_COLUMNS &&
+	       (digits == word.size || pfai_is_space(word.data[digits]));
 }
 
 bool pfai_profile_find_perf_frame(pfai_span rest, pfai_perf_frame *out)
 {
-	/* A data address or a tracepoint's arguments may come first: take the last padded one. */
-	const char *address = NULL;
-	for (pfai_span words = rest; words.size > ADDRESS_COLUMNS;) {
-		const char *from = words.data;
-		pfai_span word = pfai_take_word(&words);
-		if (is_padded_address(from, word))
-			address = word.data;
+	if (!rest.size)
+		return false;
+	/* A tracepoint's arguments or a data address, with a symbol of its own, may come first. */
+	pfai_span frame = rest;
+	bool is_padded = false;
+	while (rest.size > ADDRESS_COLUMNS) {
+		if (starts_with_address(rest)) {
+			frame = rest;
+			is_padded = true;
+		}
+		pfai_span word = pfai_trim_start(rest);
+		const char *space = memchr(word.data, ' ', word.size);
+		if (!space)
+			break;
+		rest = pfai_span_between(space, pfai_span_end(rest));
 	}
-	if (address)
-		return pfai_profile_parse_perf_frame(
-			pfai_span_between(address, pfai_span_end(rest)), out);
-	return pfai_profile_parse_perf_frame(rest, out) && out->object.size;
+	return pfai_profile_parse_perf_frame(frame, out) && (is_padded || out->object.size);
 }

@@ -29,8 +29,10 @@ typedef struct reader {
 	pfai_gatherer gatherer;
 	pfai_events events;
 	sample sample;
-	/* Frames have been seen to name their object, so one that does not was cut. */
-	bool has_objects;
+	/* Frames have been seen without an object, so that is no sign of a cut line. */
+	bool has_bare_frames;
+	/* Headers have been seen to have an event or a time, so a doubtful one is not a header. */
+	bool has_full_headers;
 	pfai_bad_lines strays, odd_frames;
 } reader;
 
@@ -70,7 +72,7 @@ bool pfai_profile_is_perf_script(pfai_span head)
 static pfa_status push_frame(reader *reader, const pfai_perf_frame *frame)
 {
 	pfai_gatherer *gatherer = &reader->gatherer;
-	reader->has_objects |= frame->object.size > 0;
+	reader->has_bare_frames |= frame->symbol.size && !frame->object.size;
 	if (!reader->sample.is_kept)
 		return PFA_OK;
 	uint32_t name;
@@ -139,16 +141,22 @@ static pfa_status open_sample(reader *reader, const pfai_perf_header *header)
 	PFAI_TRY(close_sample(reader));
 	if (is_side_record(header))
 		return PFA_OK;
+	bool is_doubtful = !header->event.size && !header->time.size;
+	if (is_doubtful && reader->has_full_headers) {
+		pfai_bad_line(&reader->strays, reader->gatherer.line);
+		return PFA_OK;
+	}
+	reader->has_full_headers |= !is_doubtful;
 	pfai_gatherer *gatherer = &reader->gatherer;
 	reader->sample = (sample){
 		.is_open = true,
 		.is_kept = keeps_task(gatherer, header),
-		.is_doubtful = !header->event.size && !header->time.size,
+		.is_doubtful = is_doubtful,
 		.weight = header->has_period ? header->period : 1,
 		.line = gatherer->line,
 		.has_period = header->has_period,
 	};
-	if (reader->sample.is_doubtful)
+	if (is_doubtful)
 		return PFA_OK;
 	if (header->time.size)
 		see_time(reader, header->time);
@@ -216,6 +224,14 @@ static pfa_status read_line(reader *reader, pfai_span line)
 	return is_frame ? add_to_chain(reader, &frame) : read_other_line(reader, line);
 }
 
+static bool leaves_parenthesis_open(pfai_span text)
+{
+	ptrdiff_t open = 0;
+	for (size_t i = 0; i < text.size; i++)
+		open += (text.data[i] == '(') - (text.data[i] == ')');
+	return open > 0;
+}
+
 /* For the last line, when it has no line end. */
 static bool is_cut(const reader *reader, pfai_span line)
 {
@@ -226,7 +242,8 @@ static bool is_cut(const reader *reader, pfai_span line)
 	bool has_frame = line.data[0] != '\t' && pfai_profile_parse_perf_header(line, &header)
 				 ? pfai_profile_find_perf_frame(header.rest, &frame)
 				 : pfai_profile_parse_perf_frame(line, &frame);
-	return !has_frame || (reader->has_objects && !frame.object.size);
+	return !has_frame || leaves_parenthesis_open(line) ||
+	       (!frame.object.size && !reader->has_bare_frames);
 }
 
 static pfa_status drop_cut_sample(reader *reader, pfai_span line)
