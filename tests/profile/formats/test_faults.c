@@ -1,0 +1,62 @@
+/* Every reader but pprof's under failing allocations, reads and threads. */
+#include "support/faults.h"
+
+#include <perfanalysis/profile_compare.h>
+
+typedef struct job {
+	const char *path, *thread;
+} job;
+
+static void digest_result(const pfa_compare *compare, uint64_t *digest)
+{
+	digest_warnings(digest, pfa_compare_warnings(compare));
+	for (size_t i = 0; i < pfa_compare_function_count(compare); i++) {
+		const pfa_compare_function *function = pfa_compare_function_at(compare, i);
+		digest_text(digest, function->name);
+		digest_number(digest, function->cum.before);
+		digest_number(digest, function->cum.after);
+	}
+}
+
+static pfa_status compare_with_itself(pfa_ctx *ctx, const void *user, uint64_t *digest)
+{
+	const job *job = user;
+	pfa_input *a = NULL, *b = NULL;
+	pfa_compare_opts *opts = NULL;
+	pfa_compare *compare = NULL;
+	pfa_status status = pfa_input_from_path(ctx, job->path, &a);
+	status = status ? status : pfa_input_from_path(ctx, job->path, &b);
+	status = status ? status : pfa_compare_opts_new(ctx, &opts);
+	if (status == PFA_OK && job->thread)
+		status = pfa_compare_opts_add_label(ctx, opts, "thread", job->thread);
+	status = status ? status : pfa_compare_run(ctx, &a, 1, &b, 1, opts, &compare);
+	if (status == PFA_OK)
+		digest_result(compare, digest);
+	pfa_compare_free(compare);
+	pfa_compare_opts_free(opts);
+	pfa_input_free(a);
+	pfa_input_free(b);
+	return status;
+}
+
+static void every_reader_survives_every_fault(void **state)
+{
+	(void)state;
+	const job jobs[] = {
+		{fixture("profile/formats/folded/decorated.folded")},
+		{write_scratch_text("damaged.folded", "title\ncaf\xe9;f 1 2\na;b 3 4\n")},
+		{fixture("profile/formats/perf/mixed.txt")},
+		{write_scratch_text("damaged.txt", "a 1 1.0: 5 \xff:\n\tGARBLED\nstray\n\t1 f (")},
+		{fixture("profile/formats/simpleperf/base.trace"), "."},
+		{fixture("profile/formats/v8/small.cpuprofile")},
+		{fixture("profile/formats/speedscope/threads.json")},
+	};
+	for (size_t i = 0; i < COUNT(jobs); i++)
+		sweep_all(compare_with_itself, &jobs[i]);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {cmocka_unit_test(every_reader_survives_every_fault)};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
