@@ -250,9 +250,10 @@ static pfa_status read_row(pfai_ab_table *table, bool terminated)
 	table->last_cell_size = last_cell_size;
 
 	bool wanted = false;
-	PFAI_TRY(filter_application(table, &wanted));
 	/* One cell alone is a note below the table, and no row of it. */
-	return wanted && cells->count > 1 ? place_row(table) : PFA_OK;
+	if (cells->count > 1)
+		PFAI_TRY(filter_application(table, &wanted));
+	return wanted ? place_row(table) : PFA_OK;
 }
 
 pfa_status pfai_ab_table_line(pfai_ab_table *table, pfai_span line, bool terminated)
@@ -288,7 +289,8 @@ static pfa_status check_column(pfa_ctx *ctx, const pfai_ab_table *table,
 	char what[256];
 	PFAI_TRY(pfai_ab_check_mark(ctx, table, column, warnings));
 	/* A column of nothing but text is a label, unless it was asked for. */
-	if (!column->has_numbers && !pfai_ab_first_name(table->model.opts, PFAI_AB_METRICS))
+	if (!column->has_numbers && !column->has_quantities &&
+	    !pfai_ab_first_name(table->model.opts, PFAI_AB_METRICS))
 		return PFA_OK;
 	pfai_format(ctx, what, sizeof(what),
 		    "a cell in column '%.100s' is not a plain number, and counts as empty",
@@ -319,6 +321,9 @@ static pfa_status fail_no_rows(pfa_ctx *ctx, const pfai_ab_table *table)
 				 "%s:%" PRIu64 ": the time in column '%s' is not a plain number; "
 				 "write it as seconds since the start",
 				 model->name, table->time.not_numbers.first_line, table->time.name);
+	if (table->faults[PFAI_AB_ROW_WITHOUT_ARM].count)
+		return pfai_fail(ctx, PFA_ERR_NO_DATA, "%s: the arm column '%s' is empty",
+				 model->name, table->key_name);
 	if (table->rows)
 		return pfai_fail(ctx, PFA_ERR_NO_DATA,
 				 "%s: every row lies before the start; check --start", model->name);

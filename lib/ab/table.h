@@ -51,7 +51,8 @@ typedef struct pfai_ab_column {
 	bool is_rate;
 	/* Its name suggests a counter or clock, so it is no metric unless it falls. */
 	bool may_be_bookkeeping;
-	bool has_numbers;
+	/* The second is for cells such as "12 ms" or "$3". */
+	bool has_numbers, has_quantities;
 	double latest;
 	pfai_ab_tally not_numbers;
 	/* The decimal mark that its numbers prove, and the one assumed for such as "1,234". */

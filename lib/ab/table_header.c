@@ -44,7 +44,10 @@ static void recognise(pfai_ab_table *table)
 		table->frame_position = find_column(cells, "FrameTime");
 	table->fps_position = find_column(cells, "fps");
 
-	if (table->fps_position == 0 && table->frame_position == 1) {
+	bool has_both = table->fps_position != PFAI_AB_NO_COLUMN &&
+			table->frame_position != PFAI_AB_NO_COLUMN;
+	if (has_both && ((table->fps_position == 0 && table->frame_position == 1) ||
+			 find_column(cells, "elapsed") != PFAI_AB_NO_COLUMN)) {
 		table->kind = PFAI_AB_MANGOHUD;
 	} else if (table->application_position != PFAI_AB_NO_COLUMN &&
 		   table->frame_position != PFAI_AB_NO_COLUMN) {

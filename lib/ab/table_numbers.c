@@ -10,7 +10,8 @@
 #include <math.h>
 
 enum {
-	MAX_NUMBER_BYTES = 128
+	MAX_NUMBER_BYTES = 128,
+	MAX_UNIT_BYTES = 8
 };
 
 /* A number without the spaces or apostrophes between its thousands. */
@@ -173,6 +174,21 @@ static pfa_status read_numeral(pfai_ab_table *table, pfai_ab_column *column, con
 	return isnan(*out) ? PFA_OK : prove_mark(table, column, proved_mark(n));
 }
 
+/* Whether it is one number with a few signs or letters after it, or a currency before it. */
+static bool is_quantity(pfai_span cell)
+{
+	size_t size = 0;
+	if (!pfai_take(&cell, "$") && !pfai_take(&cell, "\u20ac"))
+		pfai_take(&cell, "-");
+	while (size < cell.size &&
+	       (pfai_is_digit(cell.data[size]) || cell.data[size] == '.' || cell.data[size] == ','))
+		size++;
+	for (size_t i = size; i < cell.size; i++)
+		if (pfai_is_digit(cell.data[i]) || i - size > MAX_UNIT_BYTES)
+			return false;
+	return size > 0;
+}
+
 pfa_status pfai_ab_read_number(pfai_ab_table *table, pfai_ab_column *column, double *out)
 {
 	pfai_span cell = pfai_ab_cell_at(&table->cells, column->position);
@@ -180,10 +196,12 @@ pfa_status pfai_ab_read_number(pfai_ab_table *table, pfai_ab_column *column, dou
 	*out = NAN;
 	if (scan_numeral(cell, &n))
 		PFAI_TRY(read_numeral(table, column, &n, out));
-	if (!isnan(*out))
+	if (!isnan(*out)) {
 		column->has_numbers = true;
-	else if (!is_missing(cell))
+	} else if (!is_missing(cell)) {
 		pfai_ab_count(&column->not_numbers, &table->model);
+		column->has_quantities = column->has_quantities || is_quantity(cell);
+	}
 	return PFA_OK;
 }
 

@@ -69,6 +69,10 @@ static void odd_rows_are_reported(void **state)
 	assert_contains(warnings(), "input:6: a row has fewer cells");
 	assert_contains(warnings(), "input:7: a row of totals");
 	assert_contains(warnings(), "input:8: the last row is cut short");
+	analyse("arm,ms,n2,date\nA,12.5 ms,1,2026-01-02\n");
+	assert_contains(warnings(), "a cell in column 'ms' is not a plain number");
+	assert_lacks(warnings(), "date");
+	expect_failure("arm,ms\n,1\n", PFA_ERR_NO_DATA, "the arm column 'arm' is empty");
 	analyse("arm,ms\nA,12.5\nB,12");
 	assert_contains(warnings(), "may be cut short");
 	expect_failure("arm,ms\nA,\"1\nB,2\n", PFA_ERR_FORMAT, "input:2: a quote is never closed");
@@ -144,7 +148,7 @@ static void mangohud_is_recognised(void **state)
 	(void)state;
 	expect_failure("fps,frametime,elapsed\n", PFA_ERR_ARGUMENT, "this is a MangoHud file");
 	pfa_absplit_opts_set_period(opts, 2);
-	analyse("os,cpu\nx,y\nfps,frametime,elapsed\n100,10000,0\n50,20000,1000000000\n");
+	analyse("os,cpu\nx,y\nelapsed,frametime,fps\n0,10000,100\n1000000000,20000,50\n");
 	assert_close(value_of("frame ms", 0), 15, 0);
 
 	pfa_absplit_opts_set_settle(opts, 0.5);
