@@ -116,17 +116,18 @@ static pfa_status gather_cells(const pfai_ab_study *study, workspace *work)
 	bool is_last = study->run == pfai_ab_last_run(model);
 	size_t end = is_last ? model->cell_count : study->run[1].first_cell;
 	work->cell_count = 0;
-	if (!PFAI_RESERVE(work->cells, work->cell_capacity, end - study->run->first_cell + 1))
-		return pfai_nomem(study->ctx);
 	for (size_t i = study->run->first_cell; i < end; i++) {
 		pfai_ab_cell cell = model->cells[i];
 		if (cell.weight <= 0 || model->metrics[cell.metric].hidden ||
 		    !counts(study, &model->phases[cell.phase]))
 			continue;
+		if (!PFAI_RESERVE(work->cells, work->cell_capacity, work->cell_count + 1))
+			return pfai_nomem(study->ctx);
 		cell.phase -= (uint32_t)study->run->first_phase;
 		work->cells[work->cell_count++] = cell;
 	}
-	qsort(work->cells, work->cell_count, sizeof(*work->cells), compare_cells);
+	if (work->cell_count)
+		qsort(work->cells, work->cell_count, sizeof(*work->cells), compare_cells);
 	return PFA_OK;
 }
 

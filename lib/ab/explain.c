@@ -174,6 +174,21 @@ static void describe_gaps(const pfai_ab_study *study, const pfai_ab_series *seri
 			    usable - c->phases, usable, cause);
 }
 
+/* Without noise there is no test, so such a change would otherwise pass the gate unremarked. */
+static pfa_status explain_exact_changes(const pfai_ab_study *study, const pfai_ab_series *series)
+{
+	for (size_t i = 0; series->row.decisive && i < series->effect_count; i++) {
+		const pfa_absplit_effect *e = &series->effects[i];
+		if (e->df > 0 && isnan(e->se) && fabs(e->delta) > 1e-9 * fabs(e->level))
+			PFAI_TRY(warn(
+				study,
+				"%.100s changes by exactly %+.6g in arm %.100s; with no noise "
+				"there is no test, so neither the verdict nor the gate counts it",
+				e->metric, e->delta, e->arm));
+	}
+	return PFA_OK;
+}
+
 static pfa_status explain_series(const pfai_ab_study *study, pfai_ab_series *series)
 {
 	coverage c = coverage_of(study, series);
@@ -188,6 +203,7 @@ static pfa_status explain_series(const pfai_ab_study *study, pfai_ab_series *ser
 					     why && gaps[0] ? "; " : "", why ? why : "");
 	if (!series->row.note)
 		return pfai_nomem(study->ctx);
+	PFAI_TRY(explain_exact_changes(study, series));
 	return series->unknown ? warn(study, "%.100s: %s", series->row.name, gaps) : PFA_OK;
 }
 

@@ -92,7 +92,9 @@ static bool is_ambiguous(const numeral *n)
 static char proved_mark(const numeral *n)
 {
 	char last = n->text[n->last_mark];
-	return (last == '.' ? n->dots : n->commas) > 1 ? other_mark(last) : last;
+	if ((last == '.' ? n->dots : n->commas) > 1)
+		return other_mark(last);
+	return last;
 }
 
 /* NaN if it is no number with that decimal mark. */
@@ -160,7 +162,7 @@ static pfa_status read_numeral(pfai_ab_table *table, pfai_ab_column *column, con
 	const pfa_ctx *ctx = table->model.ctx;
 	char given = (char)table->model.opts->decimal_mark;
 	if (given || n->dots + n->commas == 0) {
-		*out = convert(ctx, n, given ? given : '.');
+		*out = convert(ctx, n, given == ',' ? ',' : '.');
 		return PFA_OK;
 	}
 	if (is_ambiguous(n)) {

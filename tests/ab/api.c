@@ -132,6 +132,8 @@ static void weak_runs_say_why(void **state)
 		assert_true(!runs[i].effects || isnan(effect_of("x", "B")->p));
 		assert_status(ctx, pfa_absplit_gate(ctx, split, 0, 1, &worst), PFA_ERR_NO_DATA);
 	}
+	analyse(sample_log("ABAB", (double[]){100, 120, 100, 120}));
+	assert_contains(warnings(), "x changes by exactly +20 in arm B");
 }
 
 static void the_gate_needs_significance_and_size(void **state)

@@ -120,7 +120,8 @@ static size_t fill_with_near_misses(char *text, size_t size, uint64_t *seed)
 		const char *tag = pfai_ab_tag_text((pfai_ab_tag)random_below(seed, PFAI_AB_TAGS));
 		size_t length = strlen(tag) - random_below(seed, 2);
 		length = length < size - at ? length : size - at;
-		memcpy(text + at, tag, length);
+		for (size_t i = 0; i < length; i++)
+			text[at + i] = tag[i];
 		whole += length == strlen(tag);
 		at += length;
 	}

@@ -57,11 +57,12 @@ def driver_log(bench: Bench) -> None:
 
 def run(bench: Bench) -> None:
     driver_log(bench)
-    for name, write, options in (("samples", write_samples, []),
-                                 ("frames", write_frames, ["--period", "30", "--settle", "2"])):
+    for name, write, options in (("samples", write_samples, ""),
+                                 ("frames", write_frames, "--period 30 --settle 2")):
         paths = [bench.generated(f"ab-{name}-{count}", partial(write, count))
                  for count in (2_000_000, 200_000)]
-        large, small = measure(*([bench.tool("pfa-absplit"), path, *options] for path in paths))
+        large, small = measure(*([bench.tool("pfa-absplit"), path, *options.split()]
+                                 for path in paths))
         bench.show(f"pfa-absplit, 2 million {name}", large)
         bench.at_most(f"2 million {name} / 200,000", large.seconds / small.seconds, 12)
 
