@@ -42,13 +42,20 @@ bool pfai_rank_is_main(const rank_frame *frame)
 	return frame->dialect != RANK_PYTHON && pfai_span_is(frame->function, "main");
 }
 
+static bool starts_python(const rank_frame *frame)
+{
+	return pfai_span_is(frame->function, "<module>") ||
+	       pfai_span_is(frame->function, "_run_module_as_main");
+}
+
 bool pfai_rank_stack_is_whole(const rank_model *model, uint32_t stack)
 {
 	for (int i = 0; stack && i < RANK_STARTUP_DEPTH; i++) {
 		rank_stack at = rank_stack_at(model, stack);
 		rank_frame frame = pfai_rank_frame(model, at.frame);
 		if (pfai_rank_is_startup(&frame) || pfai_rank_is_main(&frame) ||
-		    pfai_span_is(frame.function, RANK_CLIPPED_FRAME))
+		    pfai_span_is(frame.function, RANK_CLIPPED_FRAME) ||
+		    (i == 0 && starts_python(&frame)))
 			return true;
 		stack = at.inner;
 	}

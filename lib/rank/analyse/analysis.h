@@ -71,7 +71,7 @@ typedef struct rank_class {
 	/* How many outer frames those two share, and whether the next are in one function. */
 	size_t shared;
 	bool forks_in_function;
-	/* Its stack does not go out to where the crowd's starts. */
+	/* Its stack starts neither where a program does nor where another rank's does. */
 	bool rootless;
 	bool suspect;
 } rank_class;

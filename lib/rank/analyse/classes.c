@@ -197,8 +197,9 @@ static void find_fork(rank_analysis *a, rank_class *class)
 	class->forks_in_function =
 		at < both && strcmp(own->frames[at]->function, crowds->frames[at]->function) == 0;
 	uint32_t stack = a->members[pfai_rank_set_first(class->members)].record->main_stack;
-	class->rootless = stack && at == 0 && !class->forks_in_function &&
-			  !pfai_rank_stack_is_whole(a->model, stack);
+	bool shares_root =
+		class == a->classes ? class->size > 1 : at > 0 || class->forks_in_function;
+	class->rootless = stack && !shares_root && !pfai_rank_stack_is_whole(a->model, stack);
 }
 
 /* With no crowd, as in a job of two equal halves, a rare class still stands out. */
@@ -294,14 +295,14 @@ static void publish_classes(rank_analysis *a)
 static void warn_of_rootless(rank_analysis *a)
 {
 	rank_set rootless = {0};
-	for (size_t i = 1; i < a->class_count; i++)
+	for (size_t i = 0; i < a->class_count; i++)
 		if (a->classes[i].rootless)
 			pfai_rank_set_add_all(a, &rootless, a->classes[i].members);
 	if (rootless.count) {
 		const char *who = pfai_rank_publish(a, &rootless)->brief;
 		pfai_rank_write(a,
-				"%s: the stack does not start where the others do; the dump may be "
-				"cut short, or be of another program",
+				"%s: the stack does not go out to where the program starts; the "
+				"dump may be cut short",
 				who);
 		pfai_rank_warn_text(a);
 	}

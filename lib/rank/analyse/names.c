@@ -207,6 +207,15 @@ static void doubt_last_numbers(const rank_model *model, rank_name *names)
 	}
 }
 
+static void warn_if_unmatched(rank_analysis *a)
+{
+	for (size_t i = 0; i < a->model->source_count; i++)
+		if (a->names[i].rule != RANK_BY_NOTHING)
+			return;
+	pfai_rank_write(a, "the rank pattern finds a number in no file's name");
+	pfai_rank_warn_text(a);
+}
+
 pfa_status pfai_rank_read_names(rank_analysis *a)
 {
 	const rank_model *model = a->model;
@@ -224,8 +233,10 @@ pfa_status pfai_rank_read_names(rank_analysis *a)
 		names[i].label = source->name + (source->embedded ? 0 : common);
 		read_name(a, has_pattern ? &pattern : NULL, source, &names[i]);
 	}
-	if (has_pattern)
+	if (has_pattern) {
 		regfree(&pattern);
+		warn_if_unmatched(a);
+	}
 	find_twins(a, names);
 	doubt_last_numbers(model, names);
 	return PFA_OK;

@@ -258,7 +258,7 @@ static void warn_of_double(roster *r, const rank_member *kept, const rank_record
 	write_dump_name(r, kept->record);
 	pfai_rank_write(r->a, " is used, and ");
 	write_dump_name(r, dropped);
-	pfai_rank_write(r->a, " is not");
+	pfai_rank_write(r->a, " is not%s", dropped->problem ? ", and has no usable stack" : "");
 	pfai_rank_warn_text(r->a);
 }
 

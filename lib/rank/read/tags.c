@@ -59,6 +59,10 @@ static bool take_launcher_tag(pfai_span *line, rank_tag *tag)
 
 bool pfai_rank_take_tag(pfai_span *line, rank_tag *tag)
 {
+	pfai_span text = pfai_trim_start(*line);
+	bool indented = text.size < line->size;
+	if (text.size == 0 || (!pfai_is_digit(text.data[0]) && (indented || text.data[0] == '#')))
+		return false;
 	*tag = (rank_tag){0};
 	size_t size = line->size;
 	bool from_launcher = take_launcher_tag(line, tag);
