@@ -6,6 +6,8 @@
 
 #include <perfanalysis/rank_coalesce.h>
 
+#include <string.h>
+
 typedef struct text_style {
 	/* Leave no row out, even if the report then outgrows a screen. */
 	bool all_rows;
@@ -20,6 +22,13 @@ void write_dot(FILE *out, const pfa_coalesce *result);
 /* Text from the input is escaped only on a terminal, so that a file matches byte for byte. */
 void write_classic(const cli_page *page, bool on_terminal, const char *directory,
 		   const pfa_coalesce *result);
+
+/* A set of ranks for people: abridged, or with every number if `whole`. */
+static inline const char *ranks_phrase(const pfa_coalesce_ranks *ranks, bool whole)
+{
+	return whole && !ranks->process_count && !strstr(ranks->brief, ranks->text) ? ranks->text
+										    : ranks->brief;
+}
 
 /* "COMMON", "UNCOMMON" or "UNIQUE". */
 static inline const char *scope_name(pfa_coalesce_scope scope)

@@ -39,7 +39,7 @@ static void put_suspects(const report *r)
 		const pfa_coalesce_ranks *ranks = suspect->ranks;
 		if (i == 0)
 			cli_print(r->page, CLI_PLAIN, "\n");
-		cli_print(r->page, CLI_BOLD, "  %zu. %s", i + 1, ranks->brief);
+		cli_print(r->page, CLI_BOLD, "  %zu. %s", i + 1, ranks_phrase(ranks, r->all_rows));
 		if (ranks->count == 1 && suspect->source) {
 			cli_print(r->page, CLI_DIM, " (");
 			if (suspect->pid && ranks->range_count)
@@ -60,11 +60,12 @@ static void put_absent(const report *r)
 	if (count || missing->count)
 		cli_print(r->page, CLI_BOLD, "\nRanks with no stack\n");
 	if (missing->count)
-		cli_paragraph(r->page, CLI_YELLOW, "  - ", "%s:  missing", missing->brief);
+		cli_paragraph(r->page, CLI_YELLOW, "  - ", "%s: missing",
+			      ranks_phrase(missing, r->all_rows));
 	for (size_t i = 0; i < shown; i++) {
 		const pfa_coalesce_unusable *row = pfa_coalesce_unusable_at(r->result, i);
-		cli_paragraph(r->page, CLI_YELLOW, "  - ", "%s:  %s", row->ranks->brief,
-			      row->reason);
+		cli_paragraph(r->page, CLI_YELLOW, "  - ", "%s: %s",
+			      ranks_phrase(row->ranks, r->all_rows), row->reason);
 	}
 	put_rest(r, count, shown);
 }
@@ -107,13 +108,13 @@ static void put_patterns(const report *r)
 
 static void put_note(const report *r, const pfa_coalesce_note *note)
 {
-	const char *who = note->ranks->brief;
+	const char *who = ranks_phrase(note->ranks, r->all_rows);
 	if (note->kind == PFA_COALESCE_NOTE_WAVEFRONTS || note->kind == PFA_COALESCE_NOTE_CULLED)
-		cli_paragraph(r->page, CLI_PLAIN, "  - ", "%s:  %s%s", who,
+		cli_paragraph(r->page, CLI_PLAIN, "  - ", "%s: %s%s", who,
 			      cli_grouped(note->value).text, note->ranks->count > 1 ? " each" : "");
 	else
 		cli_paragraph(r->page, note->kind == PFA_COALESCE_NOTE_ISSUE ? CLI_RED : CLI_PLAIN,
-			      "  - ", "%s:  %s", who, note->text);
+			      "  - ", "%s: %s", who, note->text);
 }
 
 static void put_notes(const report *r, pfa_coalesce_note_kind kind, const char *heading)

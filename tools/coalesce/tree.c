@@ -29,7 +29,7 @@ typedef struct drawing {
 	row *rows;
 	size_t count;
 	size_t *by_depth;
-	bool all_frames;
+	text_style style;
 } drawing;
 
 static bool forks(const drawing *d, size_t i)
@@ -46,7 +46,7 @@ static bool shows_ranks(const drawing *d, size_t i)
 
 static bool is_elided(const drawing *d, const row *at)
 {
-	return !d->all_frames && at->place + at->following > 2 * (size_t)RUN_ENDS &&
+	return !d->style.all_frames && at->place + at->following > 2 * (size_t)RUN_ENDS &&
 	       at->place >= RUN_ENDS && at->following >= RUN_ENDS;
 }
 
@@ -112,7 +112,7 @@ static size_t put_frame(const cli_page *page, const drawing *d, const row *at, s
 	cli_style style = at->node->leaving ? CLI_RED : CLI_PLAIN;
 	const char *place = frame->text + strlen(frame->function);
 	size_t width = cli_text_width(frame->text), place_width = cli_text_width(place);
-	if (d->all_frames || width <= room || place_width + 16 > room) {
+	if (d->style.all_frames || width <= room || place_width + 16 > room) {
 		cli_print(page, style, "%s", frame->text);
 		return width;
 	}
@@ -131,7 +131,8 @@ static size_t ranks_column(const drawing *d)
 		size_t width = shows_ranks(d, i) ? cli_text_width(d->rows[i].node->frame->text) : 0;
 		widest = width > widest ? width : widest;
 	}
-	return (widest < WIDEST_FRAME - 6 ? widest + 6 : WIDEST_FRAME);
+	widest += 2 * (size_t)FORK_WIDTH;
+	return widest < WIDEST_FRAME ? widest : WIDEST_FRAME;
 }
 
 static void put_row(const cli_page *page, drawing *d, size_t i, size_t column)
@@ -149,7 +150,7 @@ static void put_row(const cli_page *page, drawing *d, size_t i, size_t column)
 	width += put_frame(page, d, at, (has_ranks ? WIDEST_FRAME : CLI_LINE_WIDTH - 2) - width);
 	if (has_ranks)
 		cli_print(page, CLI_CYAN, "%*s%s", (int)(width < column ? column - width : 0) + 2,
-			  "", node->ranks->brief);
+			  "", ranks_phrase(node->ranks, d->style.all_rows));
 	if (node->leaving && node->leaving->count == node->ranks->count)
 		cli_print(page, CLI_RED, "  <- leaves the crowd");
 	else if (node->leaving)
@@ -162,7 +163,7 @@ void write_tree(const cli_page *page, const pfa_coalesce *result, text_style sty
 	size_t nodes = pfa_coalesce_node_count(result);
 	drawing d = {.rows = cli_need(calloc(nodes + 1, sizeof(row))),
 		     .by_depth = cli_need(calloc(nodes + 1, sizeof(size_t))),
-		     .all_frames = style.all_frames};
+		     .style = style};
 	if (style.all_rows)
 		lay_out(&d, result, SIZE_MAX);
 	else
