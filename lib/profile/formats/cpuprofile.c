@@ -51,10 +51,11 @@ static pfa_status refuse(const reader *reader, const char *list, size_t i, const
 			 reader->profile->name, list, i, fault);
 }
 
-static uint32_t find_node(const reader *reader, const json_t *id)
+static uint32_t find_node(const reader *reader, const json_t *value)
 {
-	return json_is_integer(id) ? pfai_idmap_find(&reader->ids, (uint64_t)json_integer_value(id))
-				   : PFAI_NO_ID;
+	int64_t id;
+	return pfai_profile_json_whole(value, &id) ? pfai_idmap_find(&reader->ids, (uint64_t)id)
+						   : PFAI_NO_ID;
 }
 
 /* Anonymous functions go by their script, because a position moves with every edit. */
@@ -80,11 +81,11 @@ static pfa_status name_function(reader *reader, const json_t *frame, uint32_t *n
 static pfa_status read_node(reader *reader, size_t i)
 {
 	const json_t *entry = json_array_get(reader->list, i);
-	const json_t *id = json_object_get(entry, "id"),
-		     *frame = json_object_get(entry, "callFrame");
-	if (!json_is_integer(id) || !json_is_object(frame))
+	const json_t *frame = json_object_get(entry, "callFrame");
+	int64_t id;
+	if (!pfai_profile_json_whole(json_object_get(entry, "id"), &id) || !json_is_object(frame))
 		return refuse(reader, "nodes", i, "lacks an id or a callFrame");
-	uint32_t at = pfai_idmap_add(&reader->ids, (uint64_t)json_integer_value(id), (uint32_t)i);
+	uint32_t at = pfai_idmap_add(&reader->ids, (uint64_t)id, (uint32_t)i);
 	if (at == PFAI_NO_ID)
 		return pfai_nomem(reader->ctx);
 	if (at != i)
@@ -112,7 +113,7 @@ static pfa_status read_links(reader *reader, uint32_t i)
 	const json_t *entry = json_array_get(reader->list, i);
 	const json_t *children = json_object_get(entry, "children");
 	const json_t *parent = json_object_get(entry, "parent");
-	bool linked = !json_is_integer(parent) || link_nodes(reader, find_node(reader, parent), i);
+	bool linked = !json_is_number(parent) || link_nodes(reader, find_node(reader, parent), i);
 	for (size_t k = 0; linked && k < json_array_size(children); k++)
 		linked = link_nodes(reader, i, find_node(reader, json_array_get(children, k)));
 	return linked ? PFA_OK
@@ -148,9 +149,10 @@ static pfa_status read_hit_counts(reader *reader)
 {
 	for (size_t i = 0; i < reader->count; i++) {
 		const json_t *hits = json_object_get(json_array_get(reader->list, i), "hitCount");
-		if (hits && (!json_is_integer(hits) || json_integer_value(hits) < 0))
+		int64_t count = 0;
+		if (hits && (!pfai_profile_json_whole(hits, &count) || count < 0))
 			return refuse(reader, "nodes", i, "has a hitCount that is not a count");
-		reader->nodes[i].samples = (uint64_t)json_integer_value(hits);
+		reader->nodes[i].samples = (uint64_t)count;
 	}
 	return PFA_OK;
 }

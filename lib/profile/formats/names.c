@@ -63,9 +63,10 @@ static bool add_bracketed(pfai_buf *out, pfai_span name)
 		       add_parts(out, rest,
 				 pfai_span_between(memrchr(name.data, '.', name.size),
 						   pfai_span_end(name)));
-	if (drop_suffix(&rest, ".so]"))
-		return drop_decimal(&rest, "-") && drop_decimal(&rest, "-") &&
-		       pfai_span_is(rest, "[jitted") && add_parts(out, rest, pfai_span_of(".so]"));
+	if (drop_suffix(&rest, ".so]") && drop_decimal(&rest, "-"))
+		return drop_decimal(&rest, "-") && pfai_span_is(rest, "[jitted") &&
+		       add_parts(out, rest, pfai_span_of(".so]"));
+	rest = name;
 	if (!drop_suffix(&rest, "]"))
 		return false;
 	if (drop_decimal(&rest, " tid=") || drop_decimal(&rest, " tid "))

@@ -67,9 +67,13 @@ static pfa_status refuse_profile(const reader *reader, const char *fault)
 			 reader->position, fault);
 }
 
-static bool is_frame(const reader *reader, const json_t *index)
+/* A position in the shared frames, or PFAI_NO_ID. */
+static uint32_t frame_of(const reader *reader, const json_t *value)
 {
-	return json_is_integer(index) && (uint64_t)json_integer_value(index) < reader->name_count;
+	int64_t index;
+	return pfai_profile_json_whole(value, &index) && (uint64_t)index < reader->name_count
+		       ? (uint32_t)index
+		       : PFAI_NO_ID;
 }
 
 static pfa_status need_metric(reader *reader, kind kind)
@@ -108,11 +112,10 @@ static pfa_status read_sample(reader *reader, size_t i, const json_t *frames, co
 	if (!json_is_array(frames) || !json_is_number(weight))
 		return refuse(reader, "samples", i, "is not a list of frames with a weight");
 	for (size_t k = 0; k < json_array_size(frames); k++) {
-		const json_t *index = json_array_get(frames, k);
-		if (!is_frame(reader, index))
+		uint32_t frame = frame_of(reader, json_array_get(frames, k));
+		if (frame == PFAI_NO_ID)
 			return refuse(reader, "samples", i, "names a frame that is missing");
-		PFAI_TRY(pfai_gather_push(&reader->gatherer,
-					  reader->names[json_integer_value(index)]));
+		PFAI_TRY(pfai_gather_push(&reader->gatherer, reader->names[frame]));
 	}
 	uint32_t stack;
 	PFAI_TRY(pfai_gather_stack(&reader->gatherer, PFAI_ROOT_FIRST, &stack));
@@ -157,15 +160,15 @@ static pfa_status add_interval(reader *reader, double length)
 static pfa_status read_event(reader *reader, size_t i, const json_t *event, double *now)
 {
 	pfai_span type = pfai_json_span(json_object_get(event, "type"));
-	const json_t *index = json_object_get(event, "frame"), *at = json_object_get(event, "at");
-	if (!is_frame(reader, index) || !json_is_number(at))
+	uint32_t frame = frame_of(reader, json_object_get(event, "frame"));
+	const json_t *at = json_object_get(event, "at");
+	if (frame == PFAI_NO_ID || !json_is_number(at))
 		return refuse(reader, "events", i, "lacks a known frame or a time");
 	if (json_number_value(at) < *now)
 		return refuse(reader, "events", i, "is earlier than the one before it");
 	PFAI_TRY(add_interval(reader, json_number_value(at) - *now));
 	*now = json_number_value(at);
 
-	uint32_t frame = (uint32_t)json_integer_value(index);
 	if (pfai_span_is(type, "O")) {
 		if (!PFAI_RESERVE(reader->open, reader->open_capacity, reader->depth + 1))
 			return pfai_nomem(reader->ctx);

@@ -45,8 +45,7 @@ static void other_files_are_not_profiles(void **state)
 		"\n \n\n",
 		"{\"name\": \"app\"}",
 		"[{\"a\": 1}]",
-		"\x7f"
-		"ELF\2\1\1",
+		"\177ELF\2\1\1",
 		"worker 3 INFO: started\n    at line 5\nworker 3 INFO: done\n",
 	};
 	for (size_t i = 0; i < COUNT(texts); i++)

@@ -65,6 +65,7 @@ static void damaged_v8_profiles_are_refused(void **state)
 {
 	(void)state;
 	static const char *const cases[][3] = {
+		{TWO_NODES, "'samples':[2.0,2.5],'timeDeltas':[1,1]", "samples[1] names no node"},
 		{TWO_NODES, "'samples':[2,3],'timeDeltas':[1,1]", "samples[1] names no node"},
 		{TWO_NODES, "'samples':[2,2],'timeDeltas':[1]", "2 samples but 1 timeDeltas"},
 		{TWO_NODES, "'samples':[2],'timeDeltas':['1']", "timeDeltas[0] is not a number"},
@@ -102,7 +103,7 @@ static void speedscope_units_choose_the_metric(void **state)
 	assert_string_equal(read_speedscope("sampled", "none", samples).stacks,
 			    "a=0.5\na;b=9007199254740993\n");
 	assert_string_equal(
-		read_speedscope("sampled", "bytes", "'samples':[[0]],'weights':[64]").metrics,
+		read_speedscope("sampled", "bytes", "'samples':[[1.0]],'weights':[64]").metrics,
 		"samples/count=1\nspace/bytes=64\n");
 	reading read = read_speedscope("evented", "microseconds",
 				       "'endValue':5,'events':[" OPEN(0, 1) "]");
