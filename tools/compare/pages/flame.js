@@ -145,7 +145,7 @@ class FlameGraph {
     else if (this.fade) classes.push("noise");
     if (frame.depth < this.focus.depth) classes.push("ancestor");
     if (frame.isMatch) classes.push("match");
-    else if (this.matches && !frame.leadsToMatch) classes.push("missed");
+    else if (this.matches && !frame.leadsToMatch && !frame.inMatch) classes.push("missed");
 
     const element = add(parent, "div", classes.join(" "), labelOf(frame, width * pixels));
     element.style.cssText =

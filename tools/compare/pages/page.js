@@ -44,7 +44,8 @@ function pick(fn) {
 function showVerdict() {
   document.title = `${byId("headline").textContent} – pfa-compare`;
   document.querySelector("header").dataset.verdict = data.verdict;
-  for (const [label, text] of [["Before", data.before], ["After", data.after], ["Total", data.total]]) {
+  const sides = { Before: data.before, After: data.after, Total: data.total };
+  for (const [label, text] of Object.entries(sides)) {
     const pair = add(byId("sides"), "div");
     add(pair, "dt", "", label);
     add(pair, "dd", "", text);
@@ -55,7 +56,8 @@ function showVerdict() {
     const item = add(byId("findings"), "li");
     add(item, "span", verdict, MARKS[verdict]);
     add(item, "button", `name ${verdict}`, fn.name).onclick = () => pick(fn);
-    add(item, "span", "", `${finding.caller ? ` under ${finding.caller}` : ""}: ${finding.text}`);
+    if (finding.caller) add(item, "span", "", ` under ${finding.caller}`);
+    add(item, "span", "", `: ${finding.text}`);
     add(item, "div", "name path", finding.path);
   });
   const more = functions.filter((fn) => fn.role === "cause").length - data.findings.length;

@@ -25,7 +25,7 @@ const COLUMNS = [
     key: (change) => ["unclear", "improved", "regressed"].indexOf(change.verdict),
     text: formatVerdict,
   },
-].filter((column) => data.judged || column.title !== "Verdict");
+].filter((column) => data.judged || !["p", "Verdict"].includes(column.title));
 
 class FunctionTable {
   constructor(onPick) {
