@@ -10,6 +10,8 @@ typedef struct tree_node {
 	/* PFAI_NO_ID for none. */
 	uint32_t parent, name;
 	bool is_idle;
+	/* Nodes from the root down to it; 0 until measured. */
+	size_t depth;
 	uint64_t samples;
 	double microseconds;
 } tree_node;
@@ -182,21 +184,42 @@ static pfa_status read_weights(reader *reader)
 	return PFA_OK;
 }
 
+static pfa_status measure_depth(reader *reader, uint32_t leaf)
+{
+	tree_node *nodes = reader->nodes;
+	size_t steps = 0;
+	uint32_t at = leaf;
+	for (; at != PFAI_NO_ID && !nodes[at].depth; at = nodes[at].parent)
+		if (steps++ == reader->count)
+			return refuse(reader, "nodes", leaf, "is in a loop of callers");
+	size_t depth = steps + (at == PFAI_NO_ID ? 0 : nodes[at].depth);
+	for (at = leaf; steps--; at = nodes[at].parent)
+		nodes[at].depth = depth--;
+	return PFA_OK;
+}
+
+/* One short node stands for a whole stack, so a small file could ask for endless work. */
+static pfa_status check_tree(reader *reader)
+{
+	uint64_t frames = 0;
+	for (uint32_t i = 0; i < reader->count; i++) {
+		PFAI_TRY(measure_depth(reader, i));
+		frames += reader->nodes[i].samples ? reader->nodes[i].depth : 0;
+	}
+	if (frames > reader->ctx->limits[PFA_LIMIT_PROFILE_FRAMES])
+		return pfai_fail_limit(reader->ctx, PFA_LIMIT_PROFILE_FRAMES, reader->profile->name,
+				       0);
+	return PFA_OK;
+}
+
 static pfa_status add_node(reader *reader, uint32_t leaf)
 {
 	pfa_ctx *ctx = reader->ctx;
 	pfai_profile *profile = reader->profile;
 	const tree_node *node = &reader->nodes[leaf];
-	size_t steps = 0;
-	for (uint32_t at = leaf; at != PFAI_NO_ID; at = reader->nodes[at].parent) {
-		const tree_node *step = &reader->nodes[at];
-		if (steps++ == reader->count ||
-		    (step->name == PFAI_NO_ID && step->parent != PFAI_NO_ID))
-			return refuse(reader, "nodes", leaf,
-				      "is in a tree with a loop or a second root");
-		if (step->name != PFAI_NO_ID)
-			PFAI_TRY(pfai_gather_push(&reader->gatherer, step->name));
-	}
+	for (uint32_t at = leaf; at != PFAI_NO_ID; at = reader->nodes[at].parent)
+		if (reader->nodes[at].name != PFAI_NO_ID)
+			PFAI_TRY(pfai_gather_push(&reader->gatherer, reader->nodes[at].name));
 	if (!(node->microseconds * 1000 < 0x1p63))
 		return refuse(reader, "nodes", leaf, "has a time that does not fit in 64 bits");
 	int64_t nanoseconds = llround(node->microseconds * 1000);
@@ -225,6 +248,7 @@ static pfa_status read_tree(reader *reader)
 	for (uint32_t i = 0; i < reader->count; i++)
 		PFAI_TRY(read_links(reader, i));
 	PFAI_TRY(read_weights(reader));
+	PFAI_TRY(check_tree(reader));
 	if (pfai_gather_needs_labels(&reader->gatherer))
 		return PFA_OK;
 	for (uint32_t i = 0; i < reader->count; i++)

@@ -26,6 +26,12 @@ typedef struct sum {
 	uint64_t weight, samples;
 } sum;
 
+typedef struct text {
+	pfai_span span;
+	/* The model's name for a path or symbol; PFAI_NO_ID until a frame needs it. */
+	uint32_t name;
+} text;
+
 /* Positions in the reader's `texts`. */
 typedef struct object_file {
 	size_t path, first_symbol, symbol_count;
@@ -52,7 +58,7 @@ typedef struct reader {
 	uint64_t frames_kept;
 
 	pfai_arena arena;
-	pfai_span *texts;
+	text *texts;
 	size_t text_count, text_capacity;
 	pfai_idmap file_ids, thread_ids;
 	object_file *files;
@@ -107,7 +113,7 @@ static pfa_status add_text(reader *reader, pfai_span kept)
 	if (!kept.data ||
 	    !PFAI_RESERVE(reader->texts, reader->text_capacity, reader->text_count + 1))
 		return pfai_nomem(reader->ctx);
-	reader->texts[reader->text_count++] = kept;
+	reader->texts[reader->text_count++] = (text){kept, PFAI_NO_ID};
 	return PFA_OK;
 }
 
@@ -296,19 +302,19 @@ static pfa_status refuse_dangling(reader *reader, const char *what, uint32_t id)
 
 static pfa_status push_frame(reader *reader, uint32_t file_id, uint32_t symbol)
 {
-	uint32_t at = pfai_idmap_find(&reader->file_ids, file_id), name;
+	uint32_t at = pfai_idmap_find(&reader->file_ids, file_id);
 	if (at == PFAI_NO_ID)
 		return refuse_dangling(reader, "file", file_id);
 	const object_file *file = &reader->files[at];
-	if (symbol == (uint32_t)-1)
-		PFAI_TRY(pfai_gather_object_name(&reader->gatherer, reader->texts[file->path],
-						 &name));
-	else if (symbol < file->symbol_count)
-		PFAI_TRY(pfai_gather_name(&reader->gatherer,
-					  reader->texts[file->first_symbol + symbol], &name));
-	else
+	bool is_unknown = symbol == (uint32_t)-1;
+	if (!is_unknown && symbol >= file->symbol_count)
 		return refuse_dangling(reader, "symbol", symbol);
-	return pfai_gather_push(&reader->gatherer, name);
+	text *text = &reader->texts[is_unknown ? file->path : file->first_symbol + symbol];
+	if (text->name == PFAI_NO_ID)
+		PFAI_TRY(is_unknown ? pfai_gather_object_name(&reader->gatherer, text->span,
+							      &text->name)
+				    : pfai_gather_name(&reader->gatherer, text->span, &text->name));
+	return pfai_gather_push(&reader->gatherer, text->name);
 }
 
 static bool keeps_thread(const reader *reader, uint32_t tid)
@@ -316,7 +322,7 @@ static bool keeps_thread(const reader *reader, uint32_t tid)
 	pfai_task task = {.tid = tid, .pid = -1, .cpu = -1};
 	uint32_t at = pfai_idmap_find(&reader->thread_ids, tid);
 	if (at != PFAI_NO_ID) {
-		task.comm = reader->texts[reader->threads[at].name];
+		task.comm = reader->texts[reader->threads[at].name].span;
 		task.pid = reader->threads[at].pid;
 	}
 	return pfai_events_keep_task(reader->ctx, reader->profile, &task);

@@ -43,7 +43,7 @@ typedef struct reader {
 	/* The frames that its events have opened, root first. */
 	uint32_t *open;
 	size_t depth, open_capacity;
-	uint64_t frames_walked;
+	uint64_t frames_in_events;
 } reader;
 
 bool pfai_profile_is_speedscope(const json_t *root)
@@ -74,6 +74,11 @@ static uint32_t frame_of(const reader *reader, const json_t *value)
 	return pfai_profile_json_whole(value, &index) && (uint64_t)index < reader->name_count
 		       ? (uint32_t)index
 		       : PFAI_NO_ID;
+}
+
+static bool has_type(const json_t *entry, const char *type)
+{
+	return pfai_span_is(pfai_json_span(json_object_get(entry, "type")), type);
 }
 
 static pfa_status need_metric(reader *reader, kind kind)
@@ -145,11 +150,6 @@ static pfa_status add_interval(reader *reader, double length)
 {
 	if (!reader->depth || !(length > 0))
 		return PFA_OK;
-	/* Two short events stand for a whole stack, so a small file could ask for endless work. */
-	reader->frames_walked += reader->depth;
-	if (reader->frames_walked > reader->ctx->limits[PFA_LIMIT_PROFILE_FRAMES])
-		return pfai_fail_limit(reader->ctx, PFA_LIMIT_PROFILE_FRAMES, reader->profile->name,
-				       0);
 	for (size_t i = reader->depth; i--;)
 		PFAI_TRY(pfai_gather_push(&reader->gatherer, reader->names[reader->open[i]]));
 	uint32_t stack;
@@ -159,7 +159,6 @@ static pfa_status add_interval(reader *reader, double length)
 
 static pfa_status read_event(reader *reader, size_t i, const json_t *event, double *now)
 {
-	pfai_span type = pfai_json_span(json_object_get(event, "type"));
 	uint32_t frame = frame_of(reader, json_object_get(event, "frame"));
 	const json_t *at = json_object_get(event, "at");
 	if (frame == PFAI_NO_ID || !json_is_number(at))
@@ -169,15 +168,33 @@ static pfa_status read_event(reader *reader, size_t i, const json_t *event, doub
 	PFAI_TRY(add_interval(reader, json_number_value(at) - *now));
 	*now = json_number_value(at);
 
-	if (pfai_span_is(type, "O")) {
+	if (has_type(event, "O")) {
 		if (!PFAI_RESERVE(reader->open, reader->open_capacity, reader->depth + 1))
 			return pfai_nomem(reader->ctx);
 		reader->open[reader->depth++] = frame;
 		return PFA_OK;
 	}
-	if (!pfai_span_is(type, "C") || !reader->depth || reader->open[--reader->depth] != frame)
+	if (!has_type(event, "C") || !reader->depth || reader->open[--reader->depth] != frame)
 		return refuse(reader, "events", i,
 			      "neither opens a frame nor closes the innermost");
+	return PFA_OK;
+}
+
+/* Two short events stand for a whole stack, so a small file could ask for endless work. */
+static pfa_status check_events(reader *reader, const json_t *events)
+{
+	uint64_t depth = 0;
+	double now = 0;
+	for (size_t i = 0; i < json_array_size(events); i++) {
+		const json_t *event = json_array_get(events, i);
+		double at = json_number_value(json_object_get(event, "at"));
+		reader->frames_in_events += at > now ? depth : 0;
+		now = at;
+		depth = has_type(event, "O") ? depth + 1 : depth - (depth > 0);
+	}
+	if (reader->frames_in_events > reader->ctx->limits[PFA_LIMIT_PROFILE_FRAMES])
+		return pfai_fail_limit(reader->ctx, PFA_LIMIT_PROFILE_FRAMES, reader->profile->name,
+				       0);
 	return PFA_OK;
 }
 
@@ -186,6 +203,7 @@ static pfa_status read_evented(reader *reader, const json_t *entry)
 	const json_t *events = json_object_get(entry, "events");
 	if (!json_is_array(events))
 		return refuse_profile(reader, "has no events");
+	PFAI_TRY(check_events(reader, events));
 	double now = -INFINITY;
 	reader->depth = 0;
 	for (size_t i = 0; i < json_array_size(events); i++)
@@ -204,11 +222,6 @@ static const unit *unit_of(const json_t *entry)
 		if (pfai_span_is(pfai_json_span(json_object_get(entry, "unit")), units[i].name))
 			return &units[i];
 	return NULL;
-}
-
-static bool has_type(const json_t *entry, const char *type)
-{
-	return pfai_span_is(pfai_json_span(json_object_get(entry, "type")), type);
 }
 
 /* Threads run side by side, so the longest one gives the duration. */

@@ -4,7 +4,8 @@
   const note = (what, value) => log.append(`${what}: ${value}\n`);
   const all = (selector) => [...document.querySelectorAll(selector)];
   const texts = (selector) => all(selector).map((element) => element.textContent.trim()).join("|");
-  const named = (selector, text) => all(selector).find((element) => element.textContent.includes(text));
+  const named = (selector, text) =>
+    all(selector).find((element) => element.textContent.includes(text));
   const frame = (name) => named(".frame", name);
   const widthOf = (name) => (frame(name) ? Math.round(parseFloat(frame(name).style.width)) : 0);
   const press = (target, key) =>

@@ -125,6 +125,21 @@ static void limits_are_named(void **state)
 	}
 }
 
+/* 40,000 nested calls, each with time of its own, are 800 million frames in a 3 MB file. */
+static void deep_trees_are_refused_before_they_are_expanded(void **state)
+{
+	(void)state;
+	assert_limit(
+		"(echo '{\"nodes\":['; seq 40000 | awk '{ print \"{@id@:\" $1 \",@callFrame@:{},"
+		"@hitCount@:1,@children@:[\" $1 + 1 \"]},\" }' | tr @ '\"'; "
+		"echo '{\"id\":40001,\"callFrame\":{}}]}')",
+		"", "profile-frames");
+	assert_limit("(echo '{@shared@:{@frames@:[{}]},@profiles@:[{@type@:@evented@,@unit@:@none@,"
+		     "@events@:['; seq 40000 | sed 's/.*/{@type@:@O@,@frame@:0,@at@:&},/'; "
+		     "echo '{}]}]}') | tr @ '\"'",
+		     "", "profile-frames");
+}
+
 static void formats_compare_when_their_units_allow(void **state)
 {
 	(void)state;
@@ -152,6 +167,7 @@ int main(void)
 		cmocka_unit_test(cut_text_is_an_error_a_warning_or_whole_lines),
 		cmocka_unit_test(cut_documents_are_refused),
 		cmocka_unit_test(limits_are_named),
+		cmocka_unit_test(deep_trees_are_refused_before_they_are_expanded),
 		cmocka_unit_test(formats_compare_when_their_units_allow),
 	};
 	const test_list lists[] = {
