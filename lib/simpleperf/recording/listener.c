@@ -37,7 +37,7 @@ static void keep_failure(listener *ear, pfa_status status)
 		ear->status = status;
 }
 
-static void hear_line(listener *ear, pfai_span line)
+static void hear_line(listener *ear, channel *from, pfai_span line)
 {
 	pfai_span foreign;
 	bool was_waiting = ear->heard.waiting_for_app;
@@ -45,11 +45,20 @@ static void hear_line(listener *ear, pfai_span line)
 		     pfai_simpleperf_hear(ear->ctx, &ear->heard, ear->warnings, line, &foreign));
 	if (ear->heard.waiting_for_app && !was_waiting) {
 		/* The user has to act on this one. */
-		pfai_buf_add_text(&ear->relayed, "simpleperf is waiting for the app to start\n");
-	} else if (ear->shared && ear->sampling && (foreign.size || !line.size)) {
-		pfai_buf_add(&ear->relayed, foreign.data, foreign.size);
-		pfai_buf_add_text(&ear->relayed, "\n");
+		pfai_buf_add_text(&from->relayed, "simpleperf is waiting for the app to start\n");
+	} else if (ear->shared && (foreign.size || !line.size)) {
+		pfai_buf_add(&from->relayed, foreign.data, foreign.size);
+		pfai_buf_add_text(&from->relayed, "\n");
 	}
+}
+
+/* What a recorder says as it fails to start goes into the error instead. */
+static void relay(const listener *ear, channel *from)
+{
+	if (ear->shared && !ear->sampling && !ear->heard.finished)
+		return;
+	pfai_simpleperf_pass_on(from->relay_fd, pfai_buf_span(&from->relayed));
+	pfai_buf_clear(&from->relayed);
 }
 
 static void hear_bytes(listener *ear, channel *from, pfai_span bytes, bool last)
@@ -57,11 +66,10 @@ static void hear_bytes(listener *ear, channel *from, pfai_span bytes, bool last)
 	pfai_span line;
 	pfai_lines_push(&from->lines, bytes, last);
 	while (pfai_lines_next(&from->lines, &line))
-		hear_line(ear, line);
+		hear_line(ear, from, line);
 	keep_failure(ear, from->lines.status);
-	keep_failure(ear, pfai_buf_status(ear->ctx, &ear->relayed));
-	pfai_simpleperf_pass_on(from->relay_fd, pfai_buf_span(&ear->relayed));
-	pfai_buf_clear(&ear->relayed);
+	keep_failure(ear, pfai_buf_status(ear->ctx, &from->relayed));
+	relay(ear, from);
 }
 
 static void drain(listener *ear, channel *from, bool last)
@@ -143,6 +151,7 @@ void pfai_simpleperf_listen(listener *ear, bool last)
 	/* Until the start is settled, a shared line may be the command's or a reason to fail. */
 	if (settled || !ear->shared)
 		drain(ear, &ear->err, last);
+	relay(ear, &ear->out);
 }
 
 void pfai_simpleperf_listener_close(listener *ear)
@@ -155,5 +164,6 @@ void pfai_simpleperf_listener_close(listener *ear)
 	pfai_simpleperf_transcript_release(&ear->heard);
 	pfai_buf_release(&ear->greeting);
 	pfai_buf_release(&ear->piece);
-	pfai_buf_release(&ear->relayed);
+	pfai_buf_release(&ear->out.relayed);
+	pfai_buf_release(&ear->err.relayed);
 }

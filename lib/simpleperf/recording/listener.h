@@ -15,6 +15,7 @@ typedef struct channel {
 	pfai_lines lines;
 	/* Gets the lines that are the command's. */
 	int relay_fd;
+	pfai_buf relayed;
 } channel;
 
 /* Starts zeroed. */
@@ -34,7 +35,7 @@ typedef struct listener {
 
 	pfa_ctx *ctx;
 	pfa_warnings *warnings;
-	pfai_buf greeting, piece, relayed;
+	pfai_buf greeting, piece;
 	bool closed;
 } listener;
 
