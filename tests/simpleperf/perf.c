@@ -128,6 +128,38 @@ static void command_that_ignores_the_stop_is_killed(void **state)
 	assert_true(exists("simpleperf.perf.data"));
 }
 
+static void quick_command_keeps_its_output(void **state)
+{
+	(void)state;
+	/* It plays a perf whose command ended before it looked at its control pipe. */
+	const char *hasty = write_scratch_text(
+		"hasty", "#!/bin/sh\nwhile [ \"$1\" != -o ]; do shift; done\ncp "
+			 "\"$STANDIN_PROFILE\" \"$2\"; echo out; echo err >&2\necho '[ perf "
+			 "record: Captured and wrote 0.001 MB ]' >&2\n");
+	run_result result = run(
+		"chmod +x %s && pfa-simpleperf record --recorder perf --su --program %s -- true",
+		quoted(hasty), quoted(hasty));
+	assert_exit(result, 0);
+	assert_contains(result.out, "out\nsimpleperf.perf.data: 3 samples recorded, 4 lost");
+	assert_contains(result.err, "err\n");
+}
+
+static void compare_puts_the_slowed_function_first(void **state)
+{
+	(void)state;
+	const char *record = text_of("%s --runs 3 --convert --frequency 2000", recorder());
+	assert_exit(run("%s --profile-output before.data -- %s 1", record, workload), 0);
+	assert_exit(run("%s --profile-output after.data -- %s 3", record, workload), 0);
+	run_result result = run("pfa-compare before.*.txt --vs after.*.txt --format json");
+	assert_exit(result, 0);
+	json_t *report = json_loads(result.out, 0, NULL);
+	const char *first = NULL;
+	assert_int_equal(
+		json_unpack(report, "{s:{s:[{s:s}]}}", "diff", "functions", "name", &first), 0);
+	assert_string_equal(first, "sort_rows");
+	json_decref(report);
+}
+
 static void stale_perf_is_stopped_with_its_file_whole(void **state)
 {
 	(void)state;
@@ -152,6 +184,8 @@ int main(void)
 		FRESH_TEST(failures_carry_perfs_words),
 		FRESH_TEST(interrupt_ends_the_command_and_its_children),
 		FRESH_TEST(command_that_ignores_the_stop_is_killed),
+		FRESH_TEST(quick_command_keeps_its_output),
+		FRESH_TEST(compare_puts_the_slowed_function_first),
 		FRESH_TEST(stale_perf_is_stopped_with_its_file_whole),
 	};
 	return cmocka_run_group_tests(tests, use_standins, NULL);

@@ -231,7 +231,7 @@ static void failed_stops_keep_every_copy(void **state)
 		{"STANDIN_PROFILE=/dev/null", "-- true", "does not start with PERFILE2", here},
 		{"STANDIN_PROFILE=a", "--adb -- true", "does not start with PERFILE2", on_device},
 		{"STANDIN_ADB=lost", "--adb --pid 1", "connection was lost", on_device},
-		{"STANDIN_ADB=stuck", "--adb --pid 1 --timeout 0.5 -- true", "connection was lost",
+		{"STANDIN_ADB=stuck", "--adb --pid 1 --timeout 1 -- true", "connection was lost",
 		 on_device},
 		{"STANDIN_ADB=no-kill", "--adb --pid 1 -- true", "reconnect the device", on_device},
 		{"STANDIN_ADB=pull-fails", "--adb -- true", "remote read failed", on_device},
@@ -245,6 +245,32 @@ static void failed_stops_keep_every_copy(void **state)
 	assert_contains(unconverted.err, "the profile itself is in b");
 	assert_lacks(unconverted.out, "pfa-compare");
 	assert_true(exists("b") && !exists("b.pb"));
+}
+
+static void damage_inside_the_file_is_found(void **state)
+{
+	(void)state;
+	/* Bytes of small.data: the records' size, the first record's, and the trace's. */
+	static const struct {
+		size_t at;
+		char value;
+		const char *message;
+	} damages[] = {
+		{48, 0, "never finished"},
+		{126, 4, "at byte 120: a record has an impossible size"},
+		{127, 1, "at byte 120: a record has an impossible size"},
+		{191, 127, "at byte 176: a record has an impossible size"},
+	};
+	for (size_t i = 0; i < COUNT(damages); i++) {
+		size_t size = 0;
+		char *bytes = (char *)read_file(fixture("simpleperf/small.data"), &size);
+		bytes[damages[i].at] = damages[i].value;
+		run_result result =
+			run("STANDIN=quiet STANDIN_PROFILE=%s %s -- true",
+			    quoted(write_scratch("damaged.data", bytes, size)), recorder());
+		assert_exit(result, 2);
+		assert_contains(result.err, damages[i].message);
+	}
 }
 
 static void doubts_become_warnings(void **state)
@@ -312,6 +338,7 @@ int main(void)
 		FRESH_TEST(interrupts_keep_the_profile),
 		FRESH_TEST(failed_starts_leave_nothing),
 		FRESH_TEST(failed_stops_keep_every_copy),
+		FRESH_TEST(damage_inside_the_file_is_found),
 		FRESH_TEST(doubts_become_warnings),
 		FRESH_TEST(other_recorders_end_only_on_request),
 	};
