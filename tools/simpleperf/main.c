@@ -73,7 +73,7 @@ static const cli_option options[] = {
 
 static const cli_tool tool = {
 	.name = "pfa-simpleperf",
-	.usage = "usage: pfa-simpleperf argv [OPTION]... [-- COMMAND...]\n"
+	.usage = "Usage: pfa-simpleperf argv [OPTION]... [-- COMMAND...]\n"
 		 "       pfa-simpleperf record [OPTION]... [-- COMMAND...]\n"
 		 "       pfa-simpleperf taskset --tid N --pin-cpu N [OPTION]...\n\n"
 		 "argv prints a checked `simpleperf record` or `perf record` command. It needs "
@@ -84,13 +84,13 @@ static const cli_tool tool = {
 		 "or, with\n"
 		 "another target, a workload that the recording ends with.\n",
 	.examples =
-		"examples:\n"
+		"Examples:\n"
 		"  pfa-simpleperf argv --target app --app com.example.app --call-graph dwarf \\\n"
 		"      --profile-output /data/local/tmp/perf.data --android 9 --adb\n"
 		"  pfa-simpleperf record --adb --app com.example.app --duration 10 --convert\n"
 		"  pfa-simpleperf record --recorder perf --runs 5 --convert -- ./benchmark\n\n"
-		"exit codes: 0 done; 1 the profile was kept but COMMAND failed; 2 a refusal or an "
-		"error\n",
+		"Exit codes: 0 done; 1 the profile was kept but COMMAND failed; 2 a refusal or an "
+		"error.\n",
 	.options = options,
 	.formats = formats,
 	.usage_exit = EXIT_ERROR,
