@@ -136,7 +136,7 @@ static bool pair_by_name(const pfai_profile *const runs[2], const char *name, co
 	return out[1] != NOT_FOUND;
 }
 
-static bool pair_by_default(const pfai_profile *const runs[2], size_t out[2])
+static bool pair_first_shared(const pfai_profile *const runs[2], size_t out[2])
 {
 	if (pair_by_name(runs, "cpu", "nanoseconds", out) ||
 	    pair(runs, 0, runs[0]->default_metric, out) ||
@@ -146,6 +146,33 @@ static bool pair_by_default(const pfai_profile *const runs[2], size_t out[2])
 		if (pair(runs, 0, i, out))
 			return true;
 	return pair_by_name(runs, "samples", NULL, out);
+}
+
+/* A run that was sampled on an event such as cycles or page faults, not on a clock. */
+static bool samples_an_event(const pfai_profile *run)
+{
+	if (run->default_metric >= run->metric_count)
+		return false;
+	const pfai_metric *metric = &run->metrics[run->default_metric];
+	return !is_time(metric) && !names_cpu(metric->type) && !pfai_profile_counts_samples(metric);
+}
+
+static bool says_what_it_sampled(const pfai_profile *run)
+{
+	for (size_t i = 0; i < run->metric_count; i++)
+		if (!pfai_profile_counts_samples(&run->metrics[i]))
+			return true;
+	return false;
+}
+
+/* Samples of an event and samples of something else share only their name. */
+static bool pair_by_default(const pfai_profile *const runs[2], size_t out[2])
+{
+	if (!pair_first_shared(runs, out))
+		return false;
+	bool unlike = (samples_an_event(runs[0]) && says_what_it_sampled(runs[1])) ||
+		      (samples_an_event(runs[1]) && says_what_it_sampled(runs[0]));
+	return !unlike || !pfai_profile_counts_samples(&runs[0]->metrics[out[0]]);
 }
 
 static void describe_types(pfa_ctx *ctx, pfai_buf *text, const pfai_profile *run)
