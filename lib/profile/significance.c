@@ -191,7 +191,8 @@ static void take_out_machine_speed(tester *tester, pfa_compare *result)
 	double reference = 0;
 	double ratio = typical_share_ratio(tester, totals.means[0], &reference);
 	/* If the typical function moved by more than the machine varies, the program did it. */
-	estimate drift = {totals.means[1] * ratio - totals.means[0], total->estimate.error};
+	double machine_noise = sqrt(totals.variance * (1 / tester->runs[0] + 1 / tester->runs[1]));
+	estimate drift = {totals.means[1] * ratio - totals.means[0], machine_noise};
 	if (ratio <= 0 || totals.means[1] <= 0 || tail_of(tester, drift) <= FALSE_DISCOVERY_RATE)
 		return;
 
