@@ -67,7 +67,7 @@ static size_t mark_significant(inquiry *inquiry)
 
 static void share_out_changes(inquiry *inquiry)
 {
-	for (size_t stack = 0; stack < inquiry->tally->stack_count; stack++) {
+	for (size_t stack = 0; stack < inquiry->tally->stacks.count; stack++) {
 		pfai_branch branch = branch_of(inquiry, stack);
 		pfai_frames frames = branch.callers;
 		size_t owner = find_owner(inquiry, frames);
@@ -126,7 +126,7 @@ static void gather_branches(inquiry *inquiry)
 		next += inquiry->claims[name].branch_count;
 		inquiry->claims[name].branch_count = 0;
 	}
-	for (size_t stack = 0; stack < inquiry->tally->stack_count; stack++) {
+	for (size_t stack = 0; stack < inquiry->tally->stacks.count; stack++) {
 		pfai_branch branch = branch_of(inquiry, stack);
 		pfai_frames frames = branch.callers;
 		size_t owner = find_owner(inquiry, frames);
@@ -169,7 +169,7 @@ pfa_status pfai_profile_find_causes(pfa_ctx *ctx, const pfai_tally *tally, pfa_c
 	inquiry inquiry = {.tally = tally,
 			   .result = result,
 			   .claims = calloc(tally->function_count, sizeof(claim)),
-			   .branches = calloc(tally->stack_count + 1, sizeof(pfai_branch))};
+			   .branches = calloc(tally->stacks.count + 1, sizeof(pfai_branch))};
 	pfai_path_finder finder;
 	pfa_status status = pfai_path_finder_init(ctx, &finder, tally->function_count, result);
 	if (status == PFA_OK && (!inquiry.claims || !inquiry.branches))

@@ -13,6 +13,7 @@ enum {
 typedef struct analysis {
 	const pfai_tally *tally;
 	pfa_compare *result;
+	double distances[PFAI_TREE_PARTS];
 } analysis;
 
 static pfa_status make_table(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare *result)
@@ -25,26 +26,27 @@ static pfa_status make_table(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare 
 	return pfai_profile_advise(ctx, tally, result);
 }
 
-/* The tree distance takes as long as all the rest, and shares nothing with it. */
-static pfa_status analyse_part(pfa_ctx *ctx, void *user, size_t worker, size_t part)
+/* The tree distance takes longer than all the rest, and shares nothing with it. */
+static pfa_status run_job(pfa_ctx *ctx, void *user, size_t worker, size_t job)
 {
 	(void)worker;
-	const analysis *analysis = user;
-	if (part == 0)
+	analysis *analysis = user;
+	if (job == 0)
 		return make_table(ctx, analysis->tally, analysis->result);
-	return pfai_profile_tree_distance(ctx, analysis->tally,
-					  &analysis->result->scores.stack_tree_emd);
+	return pfai_profile_tree_distance(ctx, analysis->tally, job - 1,
+					  &analysis->distances[job - 1]);
 }
 
 static pfa_status analyse(pfa_ctx *ctx, pfai_tally *tally, pfa_compare *result)
 {
 	analysis analysis = {tally, result};
-	if (tally->stack_count >= STACKS_WORTH_A_THREAD) {
-		PFAI_TRY(pfai_run_jobs(ctx, 2, analyse_part, NULL, &analysis));
-	} else {
-		PFAI_TRY(analyse_part(ctx, &analysis, 0, 0));
-		PFAI_TRY(analyse_part(ctx, &analysis, 0, 1));
-	}
+	if (tally->stacks.count >= STACKS_WORTH_A_THREAD)
+		PFAI_TRY(pfai_run_jobs(ctx, 1 + PFAI_TREE_PARTS, run_job, NULL, &analysis));
+	else
+		for (size_t job = 0; job <= PFAI_TREE_PARTS; job++)
+			PFAI_TRY(run_job(ctx, &analysis, 0, job));
+	for (size_t part = 0; part < PFAI_TREE_PARTS; part++)
+		result->scores.stack_tree_emd += analysis.distances[part];
 	if (tally->opts->keep_stacks)
 		PFAI_TRY(pfai_profile_keep_stacks(ctx, tally, result));
 	result->names = tally->names.arena;
@@ -99,7 +101,8 @@ void pfa_compare_free(pfa_compare *compare)
 	pfai_arena_release(&compare->metrics[0].arena);
 	pfai_arena_release(&compare->metrics[1].arena);
 	pfai_arena_release(&compare->names);
-	pfai_arena_release(&compare->frames);
+	pfai_arena_release(&compare->frames[0]);
+	pfai_arena_release(&compare->frames[1]);
 	pfai_arena_release(&compare->arena);
 	free(compare->rows);
 	free(compare->stacks);

@@ -23,5 +23,6 @@ lib_sources += files(
   'tally.c',
   'tree_distance.c',
   'units.c',
+  'values.c',
 )
 subdir('formats')

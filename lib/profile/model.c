@@ -20,10 +20,8 @@ void pfai_profile_init(pfai_profile *profile, const pfa_ctx *ctx, const char *na
 
 void pfai_profile_release(pfai_profile *profile)
 {
-	for (size_t i = 0; i < profile->metric_count; i++) {
-		free(profile->metrics[i].wholes);
-		free(profile->metrics[i].rests);
-	}
+	for (size_t i = 0; i < profile->metric_count; i++)
+		pfai_values_release(&profile->metrics[i].values);
 	free(profile->metrics);
 	free(profile->marks);
 	pfai_intern_release(&profile->names);
@@ -101,14 +99,20 @@ pfa_status pfai_profile_stack(pfa_ctx *ctx, pfai_profile *profile, const uint32_
 		return pfai_fail_limit(ctx, PFA_LIMIT_STACK_FRAMES, profile->name, line);
 	if (filters_names(profile) && !stack_passes(profile, frames, depth))
 		return PFA_OK;
+	pfai_span key = pfai_frames_key((pfai_frames){frames, depth});
+	return pfai_profile_prepared_stack(ctx, profile, key,
+					   pfai_intern_prepare(&profile->stacks, key), line, stack);
+}
 
+pfa_status pfai_profile_prepared_stack(pfa_ctx *ctx, pfai_profile *profile, pfai_span key,
+				       uint32_t hash, uint64_t line, uint32_t *stack)
+{
 	size_t known = profile->stacks.count;
-	pfai_span key = {depth ? (const char *)frames : "", depth * sizeof(*frames)};
-	*stack = pfai_intern_add(&profile->stacks, key);
+	*stack = pfai_intern_add_prepared(&profile->stacks, key, hash, false);
 	if (*stack == PFAI_NO_ID)
 		return pfai_nomem(ctx);
 	if (*stack == known)
-		profile->frames_kept += depth;
+		profile->frames_kept += key.size / sizeof(uint32_t);
 	if (profile->frames_kept > ctx->limits[PFA_LIMIT_PROFILE_FRAMES])
 		return pfai_fail_limit(ctx, PFA_LIMIT_PROFILE_FRAMES, profile->name, line);
 	return PFA_OK;
@@ -118,12 +122,8 @@ static pfa_status add_rest(pfa_ctx *ctx, pfai_metric *into, uint32_t stack, doub
 {
 	into->magnitude.rest += fabs(value);
 	into->overflowed |= !(into->magnitude.rest < LARGEST_REAL_TOTAL);
-	if (!PFAI_RESERVE(into->rests, into->rest_capacity, (size_t)stack + 1))
-		return pfai_nomem(ctx);
-	while (into->rest_count <= stack)
-		into->rests[into->rest_count++] = 0;
-	into->rests[stack] += value;
-	return PFA_OK;
+	return pfai_values_add(&into->values, stack, (pfai_amount){0, value}) ? PFA_OK
+									      : pfai_nomem(ctx);
 }
 
 pfa_status pfai_profile_add(pfa_ctx *ctx, pfai_profile *profile, uint32_t stack, uint32_t metric,
@@ -139,14 +139,10 @@ pfa_status pfai_profile_add(pfa_ctx *ctx, pfai_profile *profile, uint32_t stack,
 	into->overflowed |=
 		__builtin_add_overflow(into->magnitude.whole, size, &into->magnitude.whole);
 	into->samples += samples;
-	if (value == 0 || into->overflowed)
+	if (into->overflowed)
 		return PFA_OK;
-	if (!PFAI_RESERVE(into->wholes, into->whole_capacity, (size_t)stack + 1))
-		return pfai_nomem(ctx);
-	while (into->whole_count <= stack)
-		into->wholes[into->whole_count++] = 0;
-	into->wholes[stack] += value;
-	return PFA_OK;
+	return pfai_values_add(&into->values, stack, (pfai_amount){value, 0}) ? PFA_OK
+									      : pfai_nomem(ctx);
 }
 
 pfa_status pfai_profile_add_real(pfa_ctx *ctx, pfai_profile *profile, uint32_t stack,

@@ -13,6 +13,7 @@
 
 #include "base/intern.h"
 #include "base/warnings.h"
+#include "profile/values.h"
 
 #define PFAI_UNKNOWN_NAME "<unknown>"
 
@@ -21,12 +22,6 @@ enum {
 	PFAI_MOST_METRICS = 256,
 	PFAI_LONGEST_TYPE = 1024
 };
-
-/* A value is `whole + rest`. Integers go to `whole` and stay exact; anything else to `rest`. */
-typedef struct pfai_amount {
-	int64_t whole;
-	double rest;
-} pfai_amount;
 
 typedef struct pfai_metric {
 	const char *type, *unit;
@@ -40,10 +35,8 @@ typedef struct pfai_metric {
 	bool overflowed;
 	/* Set for a saved diff, whose total is that of its baseline. */
 	int64_t baseline_total;
-	/* By stack. Stacks from `whole_count` or `rest_count` on have 0. */
-	int64_t *wholes;
-	double *rests;
-	size_t whole_count, whole_capacity, rest_count, rest_capacity;
+	/* By stack. */
+	pfai_values values;
 } pfai_metric;
 
 typedef struct pfai_label {
@@ -95,6 +88,9 @@ pfa_status pfai_profile_name(pfa_ctx *ctx, pfai_profile *profile, pfai_span text
  */
 pfa_status pfai_profile_stack(pfa_ctx *ctx, pfai_profile *profile, const uint32_t *frames,
 			      size_t depth, uint64_t line, uint32_t *stack);
+/* The same without the filter, for a key that pfai_intern_prepare() has hashed. */
+pfa_status pfai_profile_prepared_stack(pfa_ctx *ctx, pfai_profile *profile, pfai_span key,
+				       uint32_t hash, uint64_t line, uint32_t *stack);
 /* Both add a value that came from `samples` samples (0 if unknown), and ignore PFAI_NO_ID. */
 pfa_status pfai_profile_add(pfa_ctx *ctx, pfai_profile *profile, uint32_t stack, uint32_t metric,
 			    int64_t value, uint64_t samples);
@@ -117,27 +113,10 @@ static inline pfai_frames pfai_stack_frames(const pfai_intern *stacks, size_t st
 	return (pfai_frames){(const uint32_t *)(const void *)key.data, key.size / sizeof(uint32_t)};
 }
 
-static inline pfai_amount pfai_metric_value(const pfai_metric *metric, size_t stack)
+static inline pfai_span pfai_frames_key(pfai_frames frames)
 {
-	return (pfai_amount){stack < metric->whole_count ? metric->wholes[stack] : 0,
-			     stack < metric->rest_count ? metric->rests[stack] : 0};
-}
-
-static inline double pfai_amount_real(pfai_amount amount)
-{
-	return (double)amount.whole + amount.rest;
-}
-
-static inline bool pfai_amount_is_zero(pfai_amount amount)
-{
-	return amount.whole == 0 && amount.rest == 0;
-}
-
-/* Only for parts of a magnitude that is known to fit. */
-static inline void pfai_amount_add(pfai_amount *sum, pfai_amount amount)
-{
-	sum->whole += amount.whole;
-	sum->rest += amount.rest;
+	return (pfai_span){frames.depth ? (const char *)frames.at : "",
+			   frames.depth * sizeof(uint32_t)};
 }
 
 #endif

@@ -13,7 +13,7 @@ static double smallest_value(const pfai_profile *profile, const pfai_metric *met
 {
 	double smallest = INFINITY;
 	for (size_t stack = 0; stack < profile->stacks.count; stack++) {
-		double size = fabs(pfai_amount_real(pfai_metric_value(metric, stack)));
+		double size = fabs(pfai_amount_real(pfai_values_at(&metric->values, stack)));
 		smallest = size > 0 && size < smallest ? size : smallest;
 	}
 	return smallest;
@@ -52,32 +52,31 @@ static void multiply(pfai_metric *metric, int64_t factor)
 		return;
 	metric->magnitude.rest *= (double)factor;
 	metric->baseline_total *= factor;
-	for (size_t i = 0; i < metric->whole_count; i++)
-		metric->wholes[i] *= factor;
-	for (size_t i = 0; i < metric->rest_count; i++)
-		metric->rests[i] *= (double)factor;
+	for (size_t i = 0; i < metric->values.whole_count; i++)
+		metric->values.wholes[i] *= factor;
+	for (size_t i = 0; i < metric->values.rest_count; i++)
+		metric->values.rests[i] *= (double)factor;
+}
+
+static pfai_amount quotient(pfai_amount amount, int64_t divisor)
+{
+	return (pfai_amount){amount.whole / divisor,
+			     ((double)(amount.whole % divisor) + amount.rest) / (double)divisor};
 }
 
 /* A later run may be finer than the first ones, which chose the unit. */
 static bool divide(pfai_metric *metric, size_t stack_count, int64_t divisor)
 {
-	double *rests = calloc(stack_count + 1, sizeof(*rests));
-	if (!rests)
-		return false;
-	for (size_t i = 0; i < stack_count; i++) {
-		pfai_amount value = pfai_metric_value(metric, i);
-		rests[i] = ((double)(value.whole % divisor) + value.rest) / (double)divisor;
-	}
-	for (size_t i = 0; i < metric->whole_count; i++)
-		metric->wholes[i] /= divisor;
-	free(metric->rests);
-	metric->rests = rests;
-	metric->rest_count = metric->rest_capacity = stack_count;
-	pfai_amount *total = &metric->magnitude;
-	total->rest = ((double)(total->whole % divisor) + total->rest) / (double)divisor;
-	total->whole /= divisor;
+	pfai_values fine = metric->values;
+	metric->values = (pfai_values){0};
+	bool done = true;
+	for (size_t i = 0; done && i < stack_count; i++)
+		done = pfai_values_add(&metric->values, i,
+				       quotient(pfai_values_at(&fine, i), divisor));
+	pfai_values_release(&fine);
+	metric->magnitude = quotient(metric->magnitude, divisor);
 	metric->baseline_total /= divisor;
-	return true;
+	return done;
 }
 
 static pfa_status convert(pfa_ctx *ctx, pfai_run *run, const char *unit)
@@ -96,36 +95,57 @@ static pfa_status convert(pfa_ctx *ctx, pfai_run *run, const char *unit)
 	return PFA_OK;
 }
 
-static inline void add_to(pfai_run_sum *sum, pfai_amount value, uint32_t *seen_count)
+/* The script keeps rows of zero, and counts a recursive function once for each frame. */
+static void sum_as_script(pfai_run *run)
 {
-	pfai_amount_add(&sum->amount, value);
-	if (sum->seen == 0)
-		sum->seen = ++*seen_count;
+	uint32_t flat_count = 0;
+	uint32_t cum_count = 0;
+	for (size_t stack = 0; stack < run->profile.stacks.count; stack++) {
+		pfai_amount value = pfai_values_at(&run->metric->values, stack);
+		pfai_frames frames = pfai_stack_frames(&run->profile.stacks, stack);
+		for (size_t i = 0; i < frames.depth; i++) {
+			pfai_run_sum *cum = &run->cum[frames.at[i]];
+			pfai_amount_add(&cum->amount, value);
+			cum->seen = cum->seen ? cum->seen : ++cum_count;
+		}
+		if (frames.depth > 0) {
+			pfai_run_sum *flat = &run->flat[frames.at[0]];
+			pfai_amount_add(&flat->amount, value);
+			flat->seen = flat->seen ? flat->seen : ++flat_count;
+		}
+	}
+}
+
+/* `seen` holds the last stack that added to a name, so that recursion counts once. */
+static void add_to_callers(pfai_run_sum *cum, pfai_frames frames, pfai_amount value, uint32_t stamp)
+{
+	for (size_t i = 0; value.rest != 0 && i < frames.depth; i++) {
+		pfai_run_sum *sum = &cum[frames.at[i]];
+		if (sum->seen != stamp)
+			pfai_amount_add(&sum->amount, value);
+		sum->seen = stamp;
+	}
+	/* The usual case, which has no branch to mispredict. */
+	for (size_t i = 0; value.rest == 0 && i < frames.depth; i++) {
+		pfai_run_sum *sum = &cum[frames.at[i]];
+		sum->amount.whole += value.whole & -(int64_t)(sum->seen != stamp);
+		sum->seen = stamp;
+	}
 }
 
 static pfa_status sum_functions(pfa_ctx *ctx, pfai_run *run)
 {
-	const pfai_profile *profile = &run->profile;
-	/* The script keeps rows of zero, and counts a recursive function once for each frame. */
-	bool classic = profile->classic;
-	uint32_t flat_count = 0;
-	uint32_t cum_count = 0;
-	for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
+	for (uint32_t stack = 0; stack < run->profile.stacks.count; stack++) {
 		if (stack % STACKS_BETWEEN_PROGRESS == 0)
 			PFAI_TRY(pfai_progress_add(ctx, 0));
-		pfai_amount value = pfai_metric_value(run->metric, stack);
-		pfai_frames frames = pfai_stack_frames(&profile->stacks, stack);
+		pfai_amount value = pfai_values_at(&run->metric->values, stack);
+		pfai_frames frames = pfai_stack_frames(&run->profile.stacks, stack);
 		run->has_negative |= pfai_amount_real(value) < 0;
-		if (frames.depth == 0 || (pfai_amount_is_zero(value) && !classic))
+		if (frames.depth == 0 || pfai_amount_is_zero(value))
 			continue;
-		add_to(&run->flat[frames.at[0]], value, &flat_count);
-		for (size_t i = 0; i < frames.depth; i++) {
-			pfai_run_sum *cum = &run->cum[frames.at[i]];
-			if (cum->last_stack == stack + 1 && !classic)
-				continue;
-			cum->last_stack = stack + 1;
-			add_to(cum, value, &cum_count);
-		}
+		pfai_amount_add(&run->flat[frames.at[0]].amount, value);
+		run->flat[frames.at[0]].seen = 1;
+		add_to_callers(run->cum, frames, value, stack + 1);
 	}
 	return PFA_OK;
 }
@@ -144,7 +164,10 @@ pfa_status pfai_profile_reduce(pfa_ctx *ctx, const pfai_choice *choice, size_t s
 	PFAI_TRY(convert(ctx, run, run->profile.classic ? run->metric->unit : choice->unit));
 	run->total = run->metric->baseline_total ? (pfai_amount){run->metric->baseline_total, 0}
 						 : run->metric->magnitude;
-	return sum_functions(ctx, run);
+	if (!run->profile.classic)
+		return sum_functions(ctx, run);
+	sum_as_script(run);
+	return PFA_OK;
 }
 
 void pfai_run_release(pfai_run *run)

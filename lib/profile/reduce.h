@@ -6,10 +6,8 @@
 
 typedef struct pfai_run_sum {
 	pfai_amount amount;
-	/* The order in which names first got a value, from 1; 0 if this one never did. */
+	/* 0 if the name got no value. In classic mode, the order in which names first did. */
 	uint32_t seen;
-	/* The last stack that added to it, plus one. */
-	uint32_t last_stack;
 } pfai_run_sum;
 
 /* Starts zeroed. */

@@ -5,7 +5,9 @@
 #include "profile/tally.h"
 
 enum {
-	PFAI_LIST_COUNT = PFA_COMPARE_TOP_STACKS + 1
+	PFAI_LIST_COUNT = PFA_COMPARE_TOP_STACKS + 1,
+	/* Fixed, so that the sum rounds alike at any thread count. A power of two. */
+	PFAI_TREE_PARTS = 4
 };
 
 struct pfa_compare_metrics {
@@ -45,7 +47,7 @@ struct pfa_compare {
 	pfa_compare_stack *stacks;
 	size_t stack_count;
 	/* The tally's, which hold the rows' names and the stacks' frames. */
-	pfai_arena names, frames;
+	pfai_arena names, frames[2];
 	pfai_arena arena;
 };
 
@@ -62,8 +64,9 @@ pfa_status pfai_profile_find_causes(pfa_ctx *ctx, const pfai_tally *tally, pfa_c
 pfa_status pfai_profile_order_rows(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare *result);
 /* scores.c: the top lists and every score but the tree distance. */
 pfa_status pfai_profile_score(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare *result);
-/* tree_distance.c */
-pfa_status pfai_profile_tree_distance(pfa_ctx *ctx, const pfai_tally *tally, double *distance);
+/* tree_distance.c: one of the parts, which can be measured at once, that add up to the distance. */
+pfa_status pfai_profile_tree_distance(pfa_ctx *ctx, const pfai_tally *tally, size_t part,
+				      double *distance);
 /* advice.c: warnings about the comparison as a whole. */
 pfa_status pfai_profile_advise(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare *result);
 /* stacks.c: the public stacks. It takes the tally's frames, so it comes last. */

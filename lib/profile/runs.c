@@ -106,6 +106,10 @@ static pfa_status choose_metric(pfa_ctx *ctx, loader *loader)
 		result->sources[side].metrics = &result->metrics[side];
 		result->sources[side].metric_index = loader->choice.positions[side];
 		result->sources[side].time_nanos = first[side]->time_nanos;
+		result->sources[side].name =
+			pfai_arena_copy(&result->arena, pfai_span_of(first[side]->name));
+		if (!result->sources[side].name)
+			return pfai_nomem(ctx);
 	}
 	return PFA_OK;
 }
@@ -122,10 +126,6 @@ static pfa_status find_sources(pfa_ctx *ctx, loader *loader, pfa_input *const *c
 		if (loader->tally->opts->classic && sources[side].count > 1)
 			return pfai_fail(ctx, PFA_ERR_ARGUMENT,
 					 "classic mode compares one profile with one other");
-		result->sources[side].name = pfai_arena_copy(
-			&result->arena, pfai_span_of(sources[side].items[0].input.name));
-		if (!result->sources[side].name)
-			return pfai_nomem(ctx);
 	}
 	bool size_unknown = sources[0].size_unknown || sources[1].size_unknown;
 	pfai_progress_begin(ctx, size_unknown ? 0 : sources[0].bytes + sources[1].bytes);

@@ -31,15 +31,15 @@ typedef struct cosine {
 
 static size_t column_size(column column)
 {
-	return column.list == PFA_COMPARE_TOP_STACKS ? column.tally->stack_count
+	return column.list == PFA_COMPARE_TOP_STACKS ? column.tally->stacks.count
 						     : column.tally->function_count;
 }
 
 static double value_in(column column, size_t id, uint32_t *seen)
 {
 	if (column.list == PFA_COMPARE_TOP_STACKS) {
-		*seen = column.tally->stack_sums[id].seen[column.side];
-		return pfai_amount_real(column.tally->stack_sums[id].sum[column.side]);
+		*seen = (uint32_t)pfai_values_at(&column.tally->sides[column.side].seen, id).whole;
+		return pfai_tally_stack_sum(column.tally, id, column.side);
 	}
 	const pfai_function_tally *function = &column.tally->functions[id];
 	const pfai_series *series =
@@ -101,8 +101,9 @@ static bool select_top(column column, size_t wanted, selection *top, size_t *pre
 		if (classic ? item.seen == 0 : value == 0)
 			continue;
 		(*present)++;
-		if (wanted == 0 ||
-		    (has_cutoff && compare_candidates(&item, &top->items[wanted - 1], &column) > 0))
+		const candidate *cutoff = has_cutoff ? &top->items[wanted - 1] : NULL;
+		if (wanted == 0 || (cutoff && (item.weight < cutoff->weight ||
+					       compare_candidates(&item, cutoff, &column) > 0)))
 			continue;
 		top->items[top->count++] = item;
 		if (top->count == 2 * wanted) {

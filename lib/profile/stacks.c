@@ -45,8 +45,9 @@ static void reverse(pfai_frames stack)
 
 static void take_stacks(pfai_tally *tally, pfa_compare *result)
 {
-	for (size_t id = 0; id < tally->stack_count; id++) {
-		const pfai_amount *sums = tally->stack_sums[id].sum;
+	for (size_t id = 0; id < tally->stacks.count; id++) {
+		pfai_amount sums[2] = {pfai_values_at(&tally->sides[0].sums, id),
+				       pfai_values_at(&tally->sides[1].sums, id)};
 		if (pfai_amount_is_zero(sums[0]) && pfai_amount_is_zero(sums[1]))
 			continue;
 		pfai_frames frames = pfai_stack_frames(&tally->stacks, id);
@@ -60,8 +61,9 @@ static void take_stacks(pfai_tally *tally, pfa_compare *result)
 			.after = pfai_tally_stack_level(tally, id, 1),
 		};
 	}
-	result->frames = tally->stacks.arena;
-	tally->stacks.arena = (pfai_arena){0};
+	result->frames[0] = tally->stacks.arena;
+	result->frames[1] = tally->adopted;
+	tally->stacks.arena = tally->adopted = (pfai_arena){0};
 }
 
 static void sort_stacks(pfa_compare *result, uint32_t *by_rank, uint32_t *by_name)
@@ -79,7 +81,7 @@ static void sort_stacks(pfa_compare *result, uint32_t *by_rank, uint32_t *by_nam
 
 pfa_status pfai_profile_keep_stacks(pfa_ctx *ctx, pfai_tally *tally, pfa_compare *result)
 {
-	result->stacks = calloc(tally->stack_count + 1, sizeof(*result->stacks));
+	result->stacks = calloc(tally->stacks.count + 1, sizeof(*result->stacks));
 	uint32_t *numbers = calloc(2 * tally->function_count + 1, sizeof(*numbers));
 	bool allocated = result->stacks && numbers;
 	if (allocated) {

@@ -6,6 +6,11 @@
 
 #define NANOS_PER_SECOND 1e9
 
+enum {
+	/* Stacks are hashed this many at a time, so that their cache misses overlap. */
+	BATCH = 16
+};
+
 /* One run on its way into the tally. */
 typedef struct merger {
 	pfa_ctx *ctx;
@@ -32,7 +37,12 @@ void pfai_tally_release(pfai_tally *tally)
 	pfai_intern_release(&tally->names);
 	pfai_intern_release(&tally->stacks);
 	free(tally->functions);
-	free(tally->stack_sums);
+	pfai_arena_release(&tally->adopted);
+	for (size_t side = 0; side < 2; side++) {
+		pfai_values_release(&tally->sides[side].sums);
+		pfai_values_release(&tally->sides[side].levels);
+		pfai_values_release(&tally->sides[side].seen);
+	}
 	*tally = (pfai_tally){0};
 }
 
@@ -154,45 +164,80 @@ static pfa_status split_frames(merger *merger, pfai_frames frames, size_t *depth
 	return PFA_OK;
 }
 
-static pfa_status map_stack(merger *merger, size_t stack, uint32_t *id)
+static pfai_amount value_of(const merger *merger, size_t stack)
 {
-	pfai_frames frames = pfai_stack_frames(&merger->run->profile.stacks, stack);
-	size_t depth = frames.depth;
-	if (!PFAI_RESERVE(merger->frames, merger->frame_capacity, depth + 1))
-		return pfai_nomem(merger->ctx);
-	if (merger->tally->opts->classic)
-		PFAI_TRY(split_frames(merger, frames, &depth));
-	else
-		for (size_t i = 0; i < depth; i++)
-			merger->frames[i] = merger->names[frames.at[i]];
-	pfai_span key = {(const char *)merger->frames, depth * sizeof(*merger->frames)};
-	*id = pfai_intern_add(&merger->tally->stacks, key);
-	return *id == PFAI_NO_ID ? pfai_nomem(merger->ctx) : PFA_OK;
+	const pfai_metric *metric = merger->run->metric;
+	return metric ? pfai_values_at(&metric->values, stack) : (pfai_amount){0};
 }
 
-static pfa_status add_stacks(merger *merger, size_t count)
+/* Adds the run's stack to the tally's stack `id`. */
+static bool add_value(merger *merger, size_t stack, uint32_t id)
 {
-	pfai_tally *tally = merger->tally;
-	if (!PFAI_RESERVE(tally->stack_sums, tally->stack_capacity, tally->stack_count + count))
-		return pfai_nomem(merger->ctx);
-	for (uint32_t stack = 0; stack < count; stack++) {
-		pfai_amount value = merger->run->metric
-					    ? pfai_metric_value(merger->run->metric, stack)
-					    : (pfai_amount){0};
-		uint32_t id = stack;
-		if (merger->names && pfai_amount_is_zero(value) && !tally->opts->classic)
-			continue;
-		if (merger->names)
-			PFAI_TRY(map_stack(merger, stack, &id));
-		if (id == tally->stack_count)
-			tally->stack_sums[tally->stack_count++] = (pfai_stack_tally){0};
-		pfai_stack_tally *into = &tally->stack_sums[id];
-		pfai_amount_add(&into->sum[merger->side], value);
-		into->level[merger->side] += pfai_amount_real(value) * merger->to_level;
-		if (into->seen[merger->side] == 0)
-			into->seen[merger->side] = stack + 1;
+	pfai_side_tally *side = &merger->tally->sides[merger->side];
+	pfai_amount value = value_of(merger, stack);
+	pfai_amount level = {0, pfai_amount_real(value) * merger->to_level};
+	return id != PFAI_NO_ID && pfai_values_add(&side->sums, id, value) &&
+	       (merger->tally->opts->basis == PFA_COMPARE_ABSOLUTE ||
+		pfai_values_add(&side->levels, id, level));
+}
+
+static pfa_status add_stacks_as_script(merger *merger)
+{
+	const pfai_intern *stacks = &merger->run->profile.stacks;
+	pfai_values *seen = &merger->tally->sides[merger->side].seen;
+	for (size_t stack = 0; stack < stacks->count; stack++) {
+		size_t depth = 0;
+		PFAI_TRY(split_frames(merger, pfai_stack_frames(stacks, stack), &depth));
+		uint32_t id =
+			pfai_intern_add(&merger->tally->stacks,
+					pfai_frames_key((pfai_frames){merger->frames, depth}));
+		pfai_amount order = {pfai_values_at(seen, id).whole ? 0 : (int64_t)stack + 1, 0};
+		if (!add_value(merger, stack, id) || !pfai_values_add(seen, id, order))
+			return pfai_nomem(merger->ctx);
 	}
 	return PFA_OK;
+}
+
+/* Renames the frames where they lie, since the run is about to be released. */
+static bool add_batch(merger *merger, size_t first, size_t count, bool borrowed)
+{
+	const pfai_intern *from = &merger->run->profile.stacks;
+	pfai_intern *into = &merger->tally->stacks;
+	const uint32_t *names = merger->names;
+	uint32_t hashes[BATCH];
+	for (size_t i = 0; i < count; i++) {
+		pfai_frames stack = pfai_stack_frames(from, first + i);
+		uint32_t *frames = (uint32_t *)stack.at;
+		for (size_t j = 0; j < stack.depth; j++)
+			frames[j] = names[frames[j]];
+		hashes[i] = pfai_intern_prepare(into, from->keys[first + i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!pfai_amount_is_zero(value_of(merger, first + i)) &&
+		    !add_value(merger, first + i,
+			       pfai_intern_add_prepared(into, from->keys[first + i], hashes[i],
+							borrowed)))
+			return false;
+	return true;
+}
+
+static bool add_stacks(merger *merger)
+{
+	pfai_tally *tally = merger->tally;
+	pfai_intern *stacks = &merger->run->profile.stacks;
+	/* Keeping one run's frames saves a copy; keeping every run's would cost memory without end.
+	 */
+	bool borrowed = tally->adopted.blocks == NULL;
+	if (borrowed) {
+		tally->adopted = stacks->arena;
+		stacks->arena = (pfai_arena){0};
+	}
+	for (size_t first = 0; first < stacks->count; first += BATCH) {
+		size_t left = stacks->count - first;
+		if (!add_batch(merger, first, left < BATCH ? left : BATCH, borrowed))
+			return false;
+	}
+	return true;
 }
 
 static void swap_tables(pfai_intern *a, pfai_intern *b)
@@ -202,23 +247,31 @@ static void swap_tables(pfai_intern *a, pfai_intern *b)
 	*b = held;
 }
 
+/* The first run's tables become the tally's, which saves copying them. */
+static bool adopt_tables(merger *merger)
+{
+	pfai_tally *tally = merger->tally;
+	swap_tables(&tally->names, &merger->run->profile.names);
+	swap_tables(&tally->stacks, &merger->run->profile.stacks);
+	for (uint32_t stack = 0; stack < tally->stacks.count; stack++)
+		if (!add_value(merger, stack, stack))
+			return false;
+	return true;
+}
+
 static pfa_status merge(merger *merger)
 {
 	pfai_tally *tally = merger->tally;
-	pfai_profile *profile = &merger->run->profile;
-	size_t name_count = profile->names.count;
-	size_t stack_count = profile->stacks.count;
+	size_t name_count = merger->run->profile.names.count;
+	bool is_first = tally->sides[0].runs + tally->sides[1].runs == 0;
 	PFAI_TRY(find_scales(merger));
 	PFAI_TRY(add_totals(merger));
-	/* The first run's tables become the tally's, which saves copying them. */
-	if (tally->names.count == 0 && tally->stacks.count == 0 && !tally->opts->classic) {
-		swap_tables(&tally->names, &profile->names);
-		swap_tables(&tally->stacks, &profile->stacks);
-	} else if (!map_names(merger)) {
-		return pfai_nomem(merger->ctx);
-	}
-	PFAI_TRY(add_stacks(merger, stack_count));
-	if (!cover_names(tally))
+	if (tally->opts->classic)
+		PFAI_TRY(add_stacks_as_script(merger));
+	bool done = tally->opts->classic ? map_names(merger)
+		    : is_first		 ? adopt_tables(merger)
+					 : map_names(merger) && add_stacks(merger);
+	if (!done || !cover_names(tally))
 		return pfai_nomem(merger->ctx);
 	add_functions(merger, name_count);
 	return PFA_OK;

@@ -24,14 +24,10 @@ typedef struct pfai_function_tally {
 	bool has_callees;
 } pfai_function_tally;
 
-typedef struct pfai_stack_tally {
-	pfai_amount sum[2];
-	double level[2];
-	uint32_t seen[2];
-} pfai_stack_tally;
-
 typedef struct pfai_side_tally {
 	size_t runs;
+	/* By stack. Levels are kept unless they equal the sums, and `seen` only in classic mode. */
+	pfai_values sums, levels, seen;
 	pfai_series total;
 	pfai_amount magnitude;
 	double samples;
@@ -45,10 +41,11 @@ typedef struct pfai_side_tally {
 typedef struct pfai_tally {
 	const pfa_compare_opts *opts;
 	pfai_intern names, stacks;
-	/* By name, and by stack. */
+	/* Holds the frames that `stacks` borrowed from a run. */
+	pfai_arena adopted;
+	/* By name. */
 	pfai_function_tally *functions;
-	pfai_stack_tally *stack_sums;
-	size_t function_count, function_capacity, stack_count, stack_capacity;
+	size_t function_count, function_capacity;
 	pfai_side_tally sides[2];
 	bool counts_samples;
 } pfai_tally;
@@ -63,10 +60,18 @@ static inline const char *pfai_tally_name(const pfai_tally *tally, size_t name)
 	return tally->names.keys[name].data;
 }
 
+static inline double pfai_tally_stack_sum(const pfai_tally *tally, size_t stack, size_t side)
+{
+	return pfai_amount_real(pfai_values_at(&tally->sides[side].sums, stack));
+}
+
 /* A stack's mean per run, in the basis's unit. */
 static inline double pfai_tally_stack_level(const pfai_tally *tally, size_t stack, size_t side)
 {
-	return tally->stack_sums[stack].level[side] / (double)tally->sides[side].runs;
+	const pfai_side_tally *of = &tally->sides[side];
+	bool absolute = tally->opts->basis == PFA_COMPARE_ABSOLUTE;
+	return pfai_amount_real(pfai_values_at(absolute ? &of->sums : &of->levels, stack)) /
+	       (double)of->runs;
 }
 
 #endif

@@ -1,12 +1,17 @@
 /*
  * The earth mover's distance on the tree of stacks, built leaf first: the sum, over its edges, of
  * the difference between the two sides' shares below the edge. The tree is never built. Stacks are
- * split into groups by their next frame, and a group is a subtree.
+ * split into groups by their next frame, and a group is a subtree. A part takes every fourth leaf.
  */
 #include "profile/result.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+enum {
+	/* How many stacks ahead to fetch frames from memory. */
+	LOOKAHEAD = 16
+};
 
 /* The frames of a stack that its group has not yet passed, and A's share of it less B's. */
 typedef struct item {
@@ -35,7 +40,9 @@ static void pass_common_frames(splitter *splitter, group group)
 {
 	const item *first = &splitter->items[group.begin];
 	uint32_t common = first->depth;
-	for (uint32_t i = group.begin + 1; i < group.end && common > 0; i++) {
+	for (uint32_t i = group.begin; i < group.end; i++)
+		__builtin_prefetch(splitter->items[i].frames);
+	for (uint32_t i = group.begin + 1; i < group.end && common > 1; i++) {
 		const item *other = &splitter->items[i];
 		uint32_t most = other->depth < common ? other->depth : common;
 		for (common = 0; common < most && other->frames[common] == first->frames[common];)
@@ -43,9 +50,11 @@ static void pass_common_frames(splitter *splitter, group group)
 	}
 	double excess = 0;
 	for (uint32_t i = group.begin; i < group.end; i++) {
-		splitter->items[i].frames += common;
-		splitter->items[i].depth -= common;
-		excess += splitter->items[i].excess;
+		item *item = &splitter->items[i];
+		item->frames += common;
+		item->depth -= common;
+		item->next_frame = item->depth ? item->frames[0] : 0;
+		excess += item->excess;
 	}
 	splitter->distance += fabs(excess) * common;
 }
@@ -59,7 +68,6 @@ static void split(splitter *splitter, group group)
 		item item = splitter->items[i];
 		if (item.depth == 0)
 			continue;
-		item.next_frame = item.frames[0];
 		if (splitter->slots[item.next_frame]++ == 0)
 			splitter->names_met[name_count++] = item.next_frame;
 		splitter->spare[count++] = item;
@@ -91,83 +99,94 @@ static void split(splitter *splitter, group group)
 static double share_factor(const pfai_tally *tally, size_t side)
 {
 	double total = 0;
-	for (size_t stack = 0; stack < tally->stack_count; stack++) {
-		double value = pfai_amount_real(tally->stack_sums[stack].sum[side]);
+	for (size_t stack = 0; stack < tally->stacks.count; stack++) {
+		double value = pfai_tally_stack_sum(tally, stack, side);
 		total += tally->opts->classic ? value : fabs(value);
 	}
 	return total > 0 ? 1 / total : 0;
 }
 
 /* An empty stack is the one frame "<unknown>"; in the script, so is an empty name. */
-static bool rename_blanks(const pfai_tally *tally, item *item, const uint32_t *unknown,
-			  uint32_t blank, pfai_arena *arena)
+typedef struct blanks {
+	uint32_t unknown, empty_name;
+	pfai_arena renamed;
+} blanks;
+
+static bool rename_blanks(blanks *blanks, item *item)
 {
 	if (item->depth == 0)
-		*item = (struct item){unknown, 1, 0, item->excess};
-	if (blank == PFAI_NO_ID || !tally->opts->classic)
+		*item = (struct item){&blanks->unknown, 1, 0, item->excess};
+	if (blanks->empty_name == PFAI_NO_ID)
 		return true;
-	uint32_t *frames = pfai_arena_array(arena, item->depth, sizeof(*frames));
+	uint32_t *frames = pfai_arena_array(&blanks->renamed, item->depth, sizeof(*frames));
 	for (size_t i = 0; frames && i < item->depth; i++)
-		frames[i] = item->frames[i] == blank ? *unknown : item->frames[i];
+		frames[i] =
+			item->frames[i] == blanks->empty_name ? blanks->unknown : item->frames[i];
 	item->frames = frames;
 	return frames != NULL;
 }
 
-static pfa_status measure(pfa_ctx *ctx, const pfai_tally *tally, splitter *splitter,
-			  pfai_arena *arena)
+static bool gather(const pfai_tally *tally, size_t part, blanks *blanks, item *items,
+		   uint32_t *count)
 {
-	uint32_t *unknown = pfai_arena_array(arena, 1, sizeof(*unknown));
-	if (!unknown)
-		return pfai_nomem(ctx);
-	*unknown = pfai_intern_find(&tally->names, pfai_span_of(PFAI_UNKNOWN_NAME));
-	*unknown = *unknown == PFAI_NO_ID ? (uint32_t)tally->names.count : *unknown;
-	uint32_t blank = pfai_intern_find(&tally->names, pfai_span_of(""));
 	double factors[2] = {share_factor(tally, 0), share_factor(tally, 1)};
-
-	uint32_t count = 0;
-	for (size_t stack = 0; stack < tally->stack_count; stack++) {
-		const pfai_amount *sums = tally->stack_sums[stack].sum;
+	for (size_t stack = 0; stack < tally->stacks.count; stack++) {
+		if (stack + LOOKAHEAD < tally->stacks.count)
+			__builtin_prefetch(tally->stacks.keys[stack + LOOKAHEAD].data);
 		pfai_frames frames = pfai_stack_frames(&tally->stacks, stack);
-		item item = {frames.at, (uint32_t)frames.depth, 0,
-			     pfai_amount_real(sums[0]) * factors[0] -
-				     pfai_amount_real(sums[1]) * factors[1]};
-		if (item.excess == 0)
-			continue;
-		if (!rename_blanks(tally, &item, unknown, blank, arena))
-			return pfai_nomem(ctx);
-		splitter->items[count++] = item;
+		item *item = &items[*count];
+		*item = (struct item){frames.at, (uint32_t)frames.depth, 0,
+				      pfai_tally_stack_sum(tally, stack, 0) * factors[0] -
+					      pfai_tally_stack_sum(tally, stack, 1) * factors[1]};
+		if (!rename_blanks(blanks, item))
+			return false;
+		item->next_frame = item->frames[0];
+		*count += (item->next_frame % PFAI_TREE_PARTS == part) & (item->excess != 0);
 	}
+	return true;
+}
+
+static void measure(splitter *splitter, uint32_t count)
+{
 	split(splitter, (group){0, count});
 	while (splitter->pending_count > 0) {
 		group group = splitter->pending[--splitter->pending_count];
 		pass_common_frames(splitter, group);
 		split(splitter, group);
 	}
-	return PFA_OK;
 }
 
-pfa_status pfai_profile_tree_distance(pfa_ctx *ctx, const pfai_tally *tally, double *distance)
+pfa_status pfai_profile_tree_distance(pfa_ctx *ctx, const pfai_tally *tally, size_t part,
+				      double *distance)
 {
 	*distance = NAN;
 	if (!pfai_profile_can_score(tally))
 		return PFA_OK;
-	splitter splitter = {
-		.items = calloc(tally->stack_count + 1, sizeof(item)),
-		.spare = calloc(tally->stack_count + 1, sizeof(item)),
-		.slots = calloc(tally->names.count + 1, sizeof(uint32_t)),
-		.names_met = calloc(tally->names.count + 1, sizeof(uint32_t)),
-		.pending = calloc(tally->stack_count / 2 + 1, sizeof(group)),
-	};
-	pfai_arena arena = {0};
-	bool allocated = splitter.items && splitter.spare && splitter.slots && splitter.names_met &&
-			 splitter.pending;
-	pfa_status status = allocated ? measure(ctx, tally, &splitter, &arena) : pfai_nomem(ctx);
+	blanks blanks = {pfai_intern_find(&tally->names, pfai_span_of(PFAI_UNKNOWN_NAME)),
+			 PFAI_NO_ID};
+	if (blanks.unknown == PFAI_NO_ID)
+		blanks.unknown = (uint32_t)tally->names.count;
+	if (tally->opts->classic)
+		blanks.empty_name = pfai_intern_find(&tally->names, pfai_span_of(""));
+
+	uint32_t count = 0;
+	splitter splitter = {.items = malloc((tally->stacks.count + 1) * sizeof(item))};
+	bool done = splitter.items && gather(tally, part, &blanks, splitter.items, &count);
+	if (done) {
+		splitter.spare = malloc(((size_t)count + 1) * sizeof(item));
+		splitter.pending = malloc((count / 2 + 1) * sizeof(group));
+		splitter.slots = calloc(tally->names.count + 1, sizeof(uint32_t));
+		splitter.names_met = malloc((tally->names.count + 1) * sizeof(uint32_t));
+		done = splitter.spare && splitter.pending && splitter.slots && splitter.names_met;
+	}
+	if (done)
+		measure(&splitter, count);
 	*distance = splitter.distance;
-	pfai_arena_release(&arena);
+	pfai_arena_release(&blanks.renamed);
 	free(splitter.items);
 	free(splitter.spare);
 	free(splitter.slots);
 	free(splitter.names_met);
 	free(splitter.pending);
-	return status;
+	return done ? PFA_OK : pfai_nomem(ctx);
 }

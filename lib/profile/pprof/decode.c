@@ -202,6 +202,7 @@ pfa_status pfai_pprof_decode(pfai_pprof *pprof)
 		if (!next)
 			return pfai_pprof_fail_at(pprof, at, "the pprof data");
 		if (field.tag == pfa_pb_Profile_sample_tag) {
+			pprof->sample_count++;
 			const char *first = pprof->samples.data;
 			pprof->samples = pfai_span_between(first ? first : (const char *)at,
 							   (const char *)next);

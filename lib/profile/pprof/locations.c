@@ -168,13 +168,24 @@ static pfa_status name_line(namer *namer, uint64_t function_id, int64_t binary, 
 	return add_marks(namer, function->filename, flags);
 }
 
+/* `names` lies in `site_names`, with room before it. */
+static pfai_pprof_site make_site(namer *namer, uint32_t *names, uint32_t count)
+{
+	if (count <= 2)
+		return (pfai_pprof_site){names[0], count == 2 ? names[1] : PFAI_SITE_SINGLE};
+	names[-1] = count;
+	uint32_t at = (uint32_t)(names - 1 - namer->pprof->site_names);
+	namer->name_count = (size_t)at + 1 + count;
+	return (pfai_pprof_site){at, PFAI_SITE_MANY};
+}
+
 static pfa_status name_location(namer *namer, size_t position)
 {
 	pfai_pprof *pprof = namer->pprof;
 	const pfai_pprof_location *location = &pprof->locations[position];
 	uint32_t mapping = pfai_pprof_find(&pprof->mapping_ids, location->mapping_id);
 	int64_t binary = mapping == PFAI_NO_ID ? 0 : pprof->mappings[mapping].filename;
-	uint32_t *names = pprof->site_names + namer->name_count;
+	uint32_t *names = pprof->site_names + namer->name_count + 1;
 	uint32_t count = location->line_count ? location->line_count : 1;
 	uint32_t first_kept = 0;
 	uint8_t flags = 0;
@@ -195,15 +206,10 @@ static pfa_status name_location(namer *namer, size_t position)
 	}
 	PFAI_TRY(add_marks(namer, binary, &flags));
 
-	pfai_pprof_site *site = &pprof->sites[position];
-	site->first = (uint32_t)namer->name_count + first_kept;
-	site->count = count - first_kept;
-	site->leading[0] = names[first_kept];
-	site->leading[1] = names[first_kept + (site->count > 1)];
+	pprof->sites[position] = make_site(namer, names + first_kept, count - first_kept);
 	pprof->site_flags[position] = flags;
 	pprof->has_flags |= flags != 0;
 	pprof->widest_site = count > pprof->widest_site ? count : pprof->widest_site;
-	namer->name_count += count;
 	return PFA_OK;
 }
 
@@ -214,7 +220,7 @@ pfa_status pfai_pprof_name_locations(pfai_pprof *pprof)
 	namer namer = {.pprof = pprof, .facts = calloc(pprof->string_count, sizeof(string_facts))};
 	pprof->sites = calloc(count + 1, sizeof(*pprof->sites));
 	pprof->site_flags = calloc(count + 1, sizeof(*pprof->site_flags));
-	pprof->site_names = calloc(count + pprof->line_count + 1, sizeof(*pprof->site_names));
+	pprof->site_names = calloc(count + pprof->line_count + 2, sizeof(*pprof->site_names));
 
 	bool allocated = namer.facts && pprof->sites && pprof->site_flags && pprof->site_names;
 	pfa_status status = allocated ? compile_drop_patterns(&namer) : pfai_nomem(pprof->ctx);

@@ -24,12 +24,15 @@ typedef struct pfai_pprof_location {
 	uint32_t first_line, line_count;
 } pfai_pprof_location;
 
-/* A location as frames. Nearly all have one or two, which are kept here as well. */
+/* A location as frames. Nearly all have one or two, and so need no second look-up. */
 typedef struct pfai_pprof_site {
-	uint32_t leading[2];
-	/* In `site_names`. */
-	uint32_t first, count;
+	/* With PFAI_SITE_MANY, `first` is where `site_names` has their number and then the names.
+	 */
+	uint32_t first, second;
 } pfai_pprof_site;
+
+#define PFAI_SITE_SINGLE PFAI_NO_ID
+#define PFAI_SITE_MANY (PFAI_NO_ID - 1)
 
 /* These share a byte with the filter's marks. */
 enum {
@@ -49,6 +52,7 @@ typedef struct pfai_pprof {
 	int64_t drop_frames, keep_frames, default_type, period;
 	/* From the first sample's tag to the last one's end. Other fields may lie between. */
 	pfai_span samples;
+	size_t sample_count;
 
 	pfai_span *strings;
 	size_t string_count, string_capacity;

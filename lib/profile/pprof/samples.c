@@ -2,6 +2,7 @@
 #include "profile/filter.h"
 #include "profile/pprof/message.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -9,7 +10,9 @@
 
 enum {
 	SAMPLES_BETWEEN_PROGRESS = 16384,
-	LONGEST_VARINT = 10
+	LONGEST_VARINT = 10,
+	/* Samples may all share one stack, so their number is trusted only this far. */
+	MOST_STACKS_RESERVED = 1 << 20
 };
 
 /* The sample being read. Its arrays are reused. */
@@ -19,16 +22,19 @@ typedef struct sample_reader {
 	size_t number;
 	uint64_t frames_read;
 
-	/* Positions of locations, leaf first, and how many frames they stand for. */
+	/* Positions of locations, leaf first. */
 	uint32_t *sites;
 	size_t site_count, site_capacity;
-	uint64_t depth;
-	uint32_t *frames;
-	size_t frame_capacity;
 	int64_t values[PFAI_MOST_METRICS];
 	size_t value_count;
 	pfai_label *labels;
 	size_t label_count, label_capacity;
+
+	/* The sample before it, which waits while its place in the table of stacks is fetched. */
+	bool has_staged, staged_in_baseline;
+	uint32_t *frames, staged_hash;
+	size_t depth, frame_capacity;
+	int64_t staged_values[PFAI_MOST_METRICS];
 } sample_reader;
 
 typedef pfa_status (*sample_step)(sample_reader *reader);
@@ -38,16 +44,55 @@ static pfa_status fail_limit(const sample_reader *reader, pfa_limit limit)
 	return pfai_fail_limit(reader->pprof->ctx, limit, reader->pprof->profile->name, 0);
 }
 
-/* Ids nearly always take three bytes or fewer. */
-static inline const uint8_t *read_id(const uint8_t *at, const uint8_t *end, uint64_t *id)
+static uint64_t load_little_endian(const uint8_t *at)
 {
-	if (end - at < 3 || (at[0] & at[1] & at[2] & 0x80))
-		return pfai_read_varint(at, end, id);
-	uint32_t has_second = at[0] >> 7;
-	uint32_t has_third = has_second & (at[1] >> 7);
-	*id = (at[0] & 0x7fU) | ((at[1] & 0x7fU) << 7 & -has_second) |
-	      ((uint32_t)at[2] << 14 & -has_third);
-	return at + 1 + has_second + has_third;
+	uint64_t word = 0;
+	memcpy(&word, at, sizeof(word));
+	return le64toh(word);
+}
+
+/* A bit for each of the first `size` bytes, at most 64, that ends a varint. Reads whole words. */
+static uint64_t find_varint_ends(const uint8_t *at, size_t size)
+{
+	uint64_t ends = 0;
+	for (size_t i = 0; i < size; i += 8) {
+		uint64_t high_bits = ~load_little_endian(at + i) & 0x8080808080808080U;
+		ends |= (high_bits * 0x0002040810204081U >> 56) << i;
+	}
+	return size < 64 ? ends & ((UINT64_C(1) << size) - 1) : ends;
+}
+
+/*
+ * The hot loop: ids that count from 1 and take four bytes at most. With their ends found first, no
+ * id waits for the one before it. Returns where it stopped, for the general loop to go on from.
+ */
+static const uint8_t *read_dense_sites(sample_reader *reader, const uint8_t *at, const uint8_t *end)
+{
+	const pfai_pprof *pprof = reader->pprof;
+	if (pprof->location_ids.scattered || pfai_span_end(pprof->bytes) - (const char *)end < 8)
+		return at;
+	size_t known = pprof->location_ids.count;
+	uint32_t *site = reader->sites + reader->site_count;
+	for (uint64_t ends = 0; at < end && ends == 0;) {
+		ends = find_varint_ends(at, end - at < 64 ? (size_t)(end - at) : 64);
+		unsigned start = 0;
+		for (; ends; ends &= ends - 1) {
+			unsigned next = (unsigned)__builtin_ctzll(ends) + 1;
+			uint32_t word = (uint32_t)load_little_endian(at + start);
+			uint32_t stops = ~word & 0x80808080U;
+			uint32_t bytes = word & (stops ^ (stops - 1));
+			uint32_t id = (bytes & 0x7f) | (bytes >> 1 & 0x3f80) |
+				      (bytes >> 2 & 0x1fc000) | (bytes >> 3 & 0xfe00000);
+			if (next - start > 4 || id - 1 >= known)
+				break;
+			*site++ = id - 1;
+			start = next;
+		}
+		at += start;
+		ends |= start == 0;
+	}
+	reader->site_count = (size_t)(site - reader->sites);
+	return at;
 }
 
 /* A lone varint reads like a packed run of one. */
@@ -57,13 +102,12 @@ static pfa_status read_sites(sample_reader *reader, const pfai_pprof_field *fiel
 	size_t size = (size_t)(field->end - field->start);
 	if (reader->site_count + size / LONGEST_VARINT > pprof->ctx->limits[PFA_LIMIT_STACK_FRAMES])
 		return fail_limit(reader, PFA_LIMIT_STACK_FRAMES);
-	if (!PFAI_RESERVE(reader->sites, reader->site_capacity, reader->site_count + size))
+	if (!PFAI_RESERVE(reader->sites, reader->site_capacity, reader->site_count + size + 1))
 		return pfai_nomem(pprof->ctx);
-	size_t count = reader->site_count;
-	uint64_t depth = reader->depth;
-	for (const uint8_t *at = field->start; at < field->end;) {
+	for (const uint8_t *at = read_dense_sites(reader, field->start, field->end);
+	     at < field->end;) {
 		uint64_t id = 0;
-		at = read_id(at, field->end, &id);
+		at = pfai_read_varint(at, field->end, &id);
 		if (!at)
 			return pfai_pprof_fail_at(pprof, field->start, "a sample");
 		uint32_t site = pfai_pprof_find(&pprof->location_ids, id);
@@ -72,11 +116,8 @@ static pfa_status read_sites(sample_reader *reader, const pfai_pprof_field *fiel
 					 "%s: sample %zu names location %" PRIu64 ", which is "
 					 "missing; the profile is cut short or damaged",
 					 pprof->profile->name, reader->number, id);
-		reader->sites[count++] = site;
-		depth += pprof->sites[site].count;
+		reader->sites[reader->site_count++] = site;
 	}
-	reader->site_count = count;
-	reader->depth = depth;
 	return PFA_OK;
 }
 
@@ -129,7 +170,7 @@ static pfa_status read_sample(sample_reader *reader, const pfai_pprof_field *sam
 {
 	const pfai_pprof *pprof = reader->pprof;
 	reader->number++;
-	reader->site_count = reader->value_count = reader->label_count = reader->depth = 0;
+	reader->site_count = reader->value_count = reader->label_count = 0;
 	if (sample->wire_type != PB_WT_STRING)
 		return pfai_pprof_fail_at(pprof, sample->start, "a sample");
 	for (const uint8_t *at = sample->start; at < sample->end;) {
@@ -147,12 +188,34 @@ static pfa_status read_sample(sample_reader *reader, const pfai_pprof_field *sam
 			pprof->profile->name, reader->number, reader->value_count,
 			reader->value_count == 1 ? "" : "s", pprof->type_count,
 			pprof->type_count == 1 ? "" : "s");
-	reader->frames_read += reader->depth;
-	if (reader->depth > pprof->ctx->limits[PFA_LIMIT_STACK_FRAMES])
+	return PFA_OK;
+}
+
+static pfa_status count_frames(sample_reader *reader, uint64_t depth)
+{
+	const pfa_ctx *ctx = reader->pprof->ctx;
+	reader->frames_read += depth;
+	if (depth > ctx->limits[PFA_LIMIT_STACK_FRAMES])
 		return fail_limit(reader, PFA_LIMIT_STACK_FRAMES);
-	if (reader->frames_read > pprof->ctx->limits[PFA_LIMIT_PROFILE_FRAMES])
+	if (reader->frames_read > ctx->limits[PFA_LIMIT_PROFILE_FRAMES])
 		return fail_limit(reader, PFA_LIMIT_PROFILE_FRAMES);
 	return PFA_OK;
+}
+
+static uint64_t expanded_depth(const sample_reader *reader)
+{
+	uint64_t depth = 0;
+	for (size_t i = 0; i < reader->site_count; i++) {
+		pfai_pprof_site site = reader->pprof->sites[reader->sites[i]];
+		depth += site.second == PFAI_SITE_MANY ? reader->pprof->site_names[site.first]
+						       : 1 + (site.second != PFAI_SITE_SINGLE);
+	}
+	return depth;
+}
+
+static pfa_status check_sample(sample_reader *reader)
+{
+	return count_frames(reader, expanded_depth(reader));
 }
 
 /* The first site that drop_frames leaves. Matches before the first ordinary frame stay. */
@@ -184,54 +247,82 @@ static bool passes_filters(const sample_reader *reader, size_t first)
 
 static size_t expand_sites(sample_reader *reader, size_t first)
 {
-	const pfai_pprof *pprof = reader->pprof;
+	const pfai_pprof_site *sites = reader->pprof->sites;
+	const uint32_t *positions = reader->sites;
 	uint32_t *frame = reader->frames;
-	for (size_t i = first; i < reader->site_count; i++) {
-		pfai_pprof_site site = pprof->sites[reader->sites[i]];
-		/* Copying two whatever the count saves a branch that cannot be predicted. */
-		if (site.count <= PFAI_COUNT(site.leading))
-			memcpy(frame, site.leading, sizeof(site.leading));
-		else
-			memcpy(frame, pprof->site_names + site.first, site.count * sizeof(*frame));
-		frame += site.count;
+	for (size_t i = first, count = reader->site_count; i < count; i++) {
+		pfai_pprof_site site = sites[positions[i]];
+		if (site.second == PFAI_SITE_MANY) {
+			const uint32_t *many = reader->pprof->site_names + site.first;
+			memcpy(frame, many + 1, many[0] * sizeof(*frame));
+			frame += many[0];
+			continue;
+		}
+		/* Writing two whatever the count saves a branch that cannot be predicted. */
+		frame[0] = site.first;
+		frame[1] = site.second;
+		frame += 1 + (site.second != PFAI_SITE_SINGLE);
 	}
 	return (size_t)(frame - reader->frames);
 }
 
 /* pprof's -diff_base labels the negated baseline, whose size is then the profile's total. */
-static void note_baseline(sample_reader *reader)
+static bool is_in_baseline(const sample_reader *reader)
 {
-	pfai_profile *profile = reader->pprof->profile;
-	bool in_baseline = false;
 	for (size_t i = 0; i < reader->label_count; i++)
-		in_baseline |= pfai_span_is(reader->labels[i].key, BASELINE_LABEL) &&
-			       pfai_span_is(reader->labels[i].text, "true");
-	for (size_t i = 0; in_baseline && !profile->classic && i < reader->value_count; i++)
-		if (!profile->metrics[i].overflowed)
-			profile->metrics[i].baseline_total += llabs(reader->values[i]);
+		if (pfai_span_is(reader->labels[i].key, BASELINE_LABEL) &&
+		    pfai_span_is(reader->labels[i].text, "true"))
+			return !reader->pprof->profile->classic;
+	return false;
+}
+
+static pfa_status add_staged(sample_reader *reader)
+{
+	pfa_ctx *ctx = reader->pprof->ctx;
+	pfai_profile *profile = reader->pprof->profile;
+	if (!reader->has_staged)
+		return PFA_OK;
+	reader->has_staged = false;
+	uint32_t stack = 0;
+	pfai_span key = pfai_frames_key((pfai_frames){reader->frames, reader->depth});
+	PFAI_TRY(pfai_profile_prepared_stack(ctx, profile, key, reader->staged_hash, 0, &stack));
+	if (profile->frames_kept > ctx->limits[PFA_LIMIT_INPUT_BYTES] / sizeof(uint32_t))
+		return fail_limit(reader, PFA_LIMIT_INPUT_BYTES);
+	for (uint32_t i = 0; i < profile->metric_count; i++) {
+		PFAI_TRY(pfai_profile_add(ctx, profile, stack, i, reader->staged_values[i], 0));
+		if (reader->staged_in_baseline && !profile->metrics[i].overflowed)
+			profile->metrics[i].baseline_total += llabs(reader->staged_values[i]);
+	}
+	return PFA_OK;
 }
 
 static pfa_status add_sample(sample_reader *reader)
 {
-	pfa_ctx *ctx = reader->pprof->ctx;
-	pfai_profile *profile = reader->pprof->profile;
-	size_t first = reader->pprof->has_flags ? first_kept_site(reader) : 0;
+	const pfai_pprof *pprof = reader->pprof;
+	PFAI_TRY(add_staged(reader));
+	size_t first = pprof->has_flags ? first_kept_site(reader) : 0;
 	if (!passes_filters(reader, first))
 		return PFA_OK;
-	if (!PFAI_RESERVE(reader->frames, reader->frame_capacity, reader->depth + 1))
-		return pfai_nomem(ctx);
-	uint32_t stack = 0;
-	size_t depth = expand_sites(reader, first);
-	PFAI_TRY(pfai_profile_stack(ctx, profile, reader->frames, depth, 0, &stack));
-	if (profile->frames_kept > ctx->limits[PFA_LIMIT_INPUT_BYTES] / sizeof(uint32_t))
-		return fail_limit(reader, PFA_LIMIT_INPUT_BYTES);
-	for (uint32_t i = 0; i < reader->value_count; i++)
-		PFAI_TRY(pfai_profile_add(ctx, profile, stack, i, reader->values[i], 0));
-	note_baseline(reader);
-	return PFA_OK;
+	/* Counting exactly takes another pass, so it is done only when the limit is near. */
+	uint64_t room = (uint64_t)reader->site_count * pprof->widest_site;
+	if (room > pprof->ctx->limits[PFA_LIMIT_STACK_FRAMES])
+		room = expanded_depth(reader);
+	if (room > pprof->ctx->limits[PFA_LIMIT_STACK_FRAMES])
+		return fail_limit(reader, PFA_LIMIT_STACK_FRAMES);
+	if (!PFAI_RESERVE(reader->frames, reader->frame_capacity, room + 1))
+		return pfai_nomem(pprof->ctx);
+
+	reader->depth = expand_sites(reader, first);
+	reader->staged_hash =
+		pfai_intern_prepare(&pprof->profile->stacks,
+				    pfai_frames_key((pfai_frames){reader->frames, reader->depth}));
+	for (size_t i = 0; i < reader->value_count; i++)
+		reader->staged_values[i] = reader->values[i];
+	reader->staged_in_baseline = is_in_baseline(reader);
+	reader->has_staged = true;
+	return count_frames(reader, reader->depth);
 }
 
-/* `step` may be NULL, to check the samples and their limits only. */
 static pfa_status walk_samples(sample_reader *reader, sample_step step)
 {
 	const pfai_pprof *pprof = reader->pprof;
@@ -244,8 +335,7 @@ static pfa_status walk_samples(sample_reader *reader, sample_step step)
 		if (!at || field.tag != pfa_pb_Profile_sample_tag)
 			continue;
 		PFAI_TRY(read_sample(reader, &field));
-		if (step)
-			PFAI_TRY(step(reader));
+		PFAI_TRY(step(reader));
 		if (reader->number % SAMPLES_BETWEEN_PROGRESS == 0)
 			PFAI_TRY(pfai_progress_add(pprof->ctx, 0));
 	}
@@ -271,9 +361,15 @@ pfa_status pfai_pprof_read_samples(pfai_pprof *pprof)
 	 */
 	pfa_status status = PFA_OK;
 	if (pprof->widest_site > pprof->ctx->limits[PFA_LIMIT_PROFILE_FRAMES] / pprof->samples.size)
-		status = walk_samples(&reader, NULL);
+		status = walk_samples(&reader, check_sample);
+	size_t expected = pprof->sample_count < MOST_STACKS_RESERVED ? pprof->sample_count
+								     : MOST_STACKS_RESERVED;
+	if (status == PFA_OK && !pfai_intern_reserve(&pprof->profile->stacks, expected))
+		status = pfai_nomem(pprof->ctx);
 	if (status == PFA_OK)
 		status = walk_samples(&reader, add_sample);
+	if (status == PFA_OK)
+		status = add_staged(&reader);
 	free(reader.sites);
 	free(reader.frames);
 	free(reader.labels);
