@@ -1,3 +1,14 @@
-if import('fs').exists('formats/meson.build')
-  subdir('formats')
-endif
+profile_support = files('comparing.c', 'pprof_writer.c')
+
+test_programs += {
+  'profile-pprof': [profile_support, files('test_pprof.c')],
+  'profile-bad-input': [profile_support, files('test_bad_input.c')],
+  'profile-compare': [profile_support, files('test_compare.c')],
+  'profile-verdict': [profile_support, files('test_verdict.c')],
+  'profile-tool': [profile_support, files('test_tool.c')],
+}
+fault_programs += {'profile-faults': [profile_support, files('test_faults.c')]}
+corpus_programs += {'profile-corpus': [profile_support, files('test_corpus.c')]}
+fuzz_targets += {'pprof': {'sources': files('../fuzz/pprof.c'), 'seeds': ['profile/cases', 'profile/bare']}}
+
+subdir('formats')
