@@ -61,8 +61,8 @@ def run(bench: Bench) -> None:
                                  ("frames", write_frames, "--period 30 --settle 2")):
         paths = [bench.generated(f"ab-{name}-{count}", partial(write, count))
                  for count in (2_000_000, 200_000)]
-        large, small = measure(*([bench.tool("pfa-absplit"), path, *options.split()]
-                                 for path in paths))
+        command: Command = [bench.tool("pfa-absplit"), *options.split()]
+        large, small = measure([*command, paths[0]], [*command, paths[1]])
         bench.show(f"pfa-absplit, 2 million {name}", large)
         bench.at_most(f"2 million {name} / 200,000", large.seconds / small.seconds, 12)
 
