@@ -1,4 +1,4 @@
-/* Names the suspects among stack dumps. The first file is rank 0's, the next rank 1's, and so on. */
+/* Names the suspects among stack dumps. The files are those of ranks 0, 1, 2 and so on. */
 #include <perfanalysis/rank_coalesce.h>
 
 #include <stdio.h>

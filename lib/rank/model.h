@@ -83,6 +83,8 @@ typedef struct rank_record {
 	bool mixes_processes : 1;
 	/* It replaced an earlier dump; a later dump was unusable. */
 	bool repeated : 1, stale : 1;
+	/* Its frames' numbers have a gap. */
+	bool lacks_frames : 1;
 } rank_record;
 
 /* A file, or a file inside a "BEGIN FILE" stream. */

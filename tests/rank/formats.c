@@ -42,6 +42,8 @@ static void gdb_names_survive_their_arguments(void **state)
 		{"g (f=f@entry=0x1 <g(int)>, x=nan(0x8000)) at /my (old) code/g.c:8", "g (g.c:8)"},
 		{"0x01 in solve(int, char) () from /lib/libs.so.2", "solve(int, char)"},
 		{"h (...) at h.c:2", "h (h.c:2)"},
+		{"h\xc2\xa0() at\xc2\xa0h.c:2", "h (h.c:2)"},
+		{"h () at h.c:2step 9 done", "h"},
 		{"<signal handler called>", "<signal handler called>"},
 		{"0x00007f5c0059c724 in ?? () from /lib/libevent-2.1.so.7",
 		 "?? libevent-2.1.so+0x724"},
@@ -82,6 +84,7 @@ static void gdb_variants_find_the_main_thread(void **state)
 		assert_string_equal(stack_in(texts[i]), "main (a.c:3) > pause\n");
 	assert_string_equal(stack_in(GDB_ATTACH "#0  f ()\n(More stack frames follow...)\n"),
 			    "... > f\n");
+	assert_contains(coalesce_log("#0  f ()\n#2  main ()\n").warnings, "numbers have a gap");
 }
 
 static void eu_stack_options_change_nothing_else(void **state)

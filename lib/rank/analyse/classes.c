@@ -44,9 +44,10 @@ static void add_pattern(grouping *g, size_t cohort, const rank_entry *entry)
 	rank_analysis *a = g->a;
 	rank_row *row = NULL;
 	rank_pattern *pattern = pattern_for(g, entry->stack, &row);
-	a->failed |= !PFAI_RESERVE(g->found, g->found_capacity, g->found_count + 1);
-	if (a->failed)
+	if (!pattern || !PFAI_RESERVE(g->found, g->found_capacity, g->found_count + 1)) {
+		a->failed = true;
 		return;
+	}
 	rank_set *members = &a->cohorts.rows[cohort].set;
 	uint64_t size = pfai_rank_set_size(members);
 	row->sum = rank_saturating_add(
@@ -81,7 +82,7 @@ static void classify(grouping *g, size_t cohort)
 	     entry = rank_entry_at(a->model, entry->earlier))
 		if (entry->kind == RANK_GROUP)
 			add_pattern(g, cohort, entry);
-	if (a->failed)
+	if (a->failed || g->found_count == 0)
 		return;
 	qsort(g->found, g->found_count, sizeof(*g->found), compare_ids);
 	rank_row *row =
@@ -240,8 +241,8 @@ static int compare_suspicion(const void *left, const void *right)
 	RANK_ORDER_BY(y->suspect, x->suspect);
 	if (!x->suspect)
 		return compare_sizes(left, right);
-	RANK_ORDER_BY(is_outside(y), is_outside(x));
 	RANK_ORDER_BY(x->rootless, y->rootless);
+	RANK_ORDER_BY(is_outside(y), is_outside(x));
 	RANK_ORDER_BY(fork_depth(x), fork_depth(y));
 	RANK_ORDER_BY(x->size, y->size);
 	RANK_ORDER_BY(fork_line(x), fork_line(y));

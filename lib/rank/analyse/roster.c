@@ -11,6 +11,8 @@ typedef enum {
 	DOUBT_COMPANY,
 	DOUBT_REPEATED,
 	DOUBT_STALE,
+	DOUBT_GAP,
+
 	DOUBT_LAUNCHER,
 	DOUBT_KINDS
 } doubt;
@@ -58,6 +60,7 @@ static void count_untold_doubts(roster *r)
 		[DOUBT_COMPANY] = "dumps share a file or a tag with another process",
 		[DOUBT_REPEATED] = "dumps follow an earlier one of the same process",
 		[DOUBT_STALE] = "dumps are followed by an unusable one",
+		[DOUBT_GAP] = "dumps lack some frames",
 		[DOUBT_LAUNCHER] = "processes that started others are left out"};
 	for (size_t kind = 0; kind < DOUBT_KINDS; kind++) {
 		if (r->doubts[kind] <= DOUBTS_TOLD)
@@ -195,6 +198,9 @@ static void enrol(roster *r, const rank_record *record)
 	if (record->repeated)
 		warn_about(r, DOUBT_REPEATED, record,
 			   "holds more than one dump of a process; the last is used");
+	if (record->lacks_frames && !record->problem)
+		warn_about(r, DOUBT_GAP, record,
+			   "a stack's frame numbers have a gap, so frames may be lost");
 	if (record->stale)
 		warn_about(r, DOUBT_STALE, record,
 			   "a process's last dump is cut short or failed; an earlier one is used");

@@ -11,12 +11,14 @@ enum {
 
 static void add_run(rank_analysis *a, rank_set *set, rank_run run)
 {
-	rank_run *last = set->count ? &set->runs[set->count - 1] : NULL;
-	if (last && run.first >= last->first && run.first <= last->last + 1) {
-		last->last = run.last > last->last ? run.last : last->last;
-		return;
+	if (set->count) {
+		rank_run *last = &set->runs[set->count - 1];
+		if (run.first >= last->first && run.first <= last->last + 1) {
+			last->last = run.last > last->last ? run.last : last->last;
+			return;
+		}
+		set->untidy |= run.first < last->first;
 	}
-	set->untidy |= last && run.first < last->first;
 	if (PFAI_RESERVE(set->runs, set->capacity, set->count + 1))
 		set->runs[set->count++] = run;
 	else

@@ -9,16 +9,17 @@ enum {
 
 static void write_reason(rank_analysis *a, const rank_record *record)
 {
+	static const char spliced[] =
+		"the dumps of several processes are spliced together with no rank tags, so "
+		"ranks cannot be told apart; tag the output (mpirun --tag-output, srun -l) "
+		"or write one file for each rank";
 	static const char *const reasons[] = {
 		[PFA_COALESCE_NO_KERNEL] = "no GPU kernel is running",
 		[PFA_COALESCE_DEAD] = "the process is dead; it exited before the dump",
 		[PFA_COALESCE_TIMED_OUT] = "the debugger timed out",
 		[PFA_COALESCE_DUMP_FAILED] = "the dump failed",
 		[PFA_COALESCE_CUT_SHORT] = "the dump is cut short (truncated or damaged)",
-		[PFA_COALESCE_SPLICED] =
-			"the dumps of several processes are spliced together with no rank tags, so "
-			"ranks cannot be told apart; tag the output (mpirun --tag-output, srun -l) "
-			"or write one file for each rank",
+		[PFA_COALESCE_SPLICED] = spliced,
 		[PFA_COALESCE_UNREADABLE] = "unreadable",
 		[PFA_COALESCE_NO_DUMP] = "no stack dump"};
 	pfai_rank_write(a, "%s", reasons[record->problem]);

@@ -177,6 +177,15 @@ void pfai_rank_dump_add_entry(rank_scan *scan, rank_dump *dump, rank_entry entry
 	dump->record.entries = pfai_rank_add_entry(scan->model, entry);
 }
 
+void pfai_rank_dump_count_frame(rank_scan *scan, rank_dump *dump, uint32_t number)
+{
+	if (number < dump->mark)
+		pfai_rank_dump_break(scan, dump, PFA_COALESCE_SPLICED, "");
+	/* gdb's frame filters skip numbers on purpose, so a gap is not proof of damage. */
+	dump->record.lacks_frames |= number > dump->mark;
+	dump->mark = number + 1;
+}
+
 void pfai_rank_dump_add_frame(rank_scan *scan, rank_dump *dump, const rank_frame *frame)
 {
 	if (dump->broken)

@@ -87,6 +87,8 @@ void pfai_rank_dump_begin_thread(rank_scan *scan, rank_dump *dump, rank_claim cl
 void pfai_rank_dump_end_thread(rank_scan *scan, rank_dump *dump);
 /* Ends the last thread, and tells whether a main thread was found. */
 bool pfai_rank_dump_end_threads(rank_scan *scan, rank_dump *dump);
+/* For a format that numbers its frames, and keeps the next number in `mark`. */
+void pfai_rank_dump_count_frame(rank_scan *scan, rank_dump *dump, uint32_t number);
 /* Adds a caller to the stack that is being read. */
 void pfai_rank_dump_add_frame(rank_scan *scan, rank_dump *dump, const rank_frame *frame);
 void pfai_rank_dump_add_label(rank_scan *scan, rank_dump *dump, const char *label,

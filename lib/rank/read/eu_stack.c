@@ -95,10 +95,9 @@ static bool read_line(rank_scan *scan, rank_dump *dump, pfai_span line, pfai_spa
 		/* gdb's frames look much the same, and start a dump of their own. */
 		if (pfai_span_starts(frame.function, "in "))
 			return false;
-		if (number < dump->mark)
-			pfai_rank_dump_break(scan, dump, PFA_COALESCE_SPLICED, "");
+		pfai_rank_dump_count_frame(scan, dump, number);
 		pfai_rank_dump_add_frame(scan, dump, &frame);
-		dump->mark = number + 1;
+
 		dump->phase = AWAITING_SOURCE;
 	} else if (parse_process(text, &number)) {
 		if (dump->record.pid || dump->phase != BETWEEN_THREADS)

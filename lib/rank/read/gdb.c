@@ -55,10 +55,12 @@ static pfai_span without_arguments(pfai_span call)
 		if (pfai_span_ends(before, " ") && starts_with_argument(rest))
 			return pfai_span_between(call.data, pfai_span_end(before) - 1);
 	if (pfai_span_ends(call, " ()"))
-		call.size -= strlen(" ()");
-	else if (pfai_span_ends(call, " (...)"))
-		call.size -= strlen(" (...)");
-	return call;
+		return (pfai_span){call.data, call.size - strlen(" ()")};
+	if (pfai_span_ends(call, " (...)"))
+		return (pfai_span){call.data, call.size - strlen(" (...)")};
+	/* Other output has landed on the end of the line. */
+	const char *place = pfai_span_find(call, " () at ");
+	return place ? pfai_span_between(call.data, place) : call;
 }
 
 bool pfai_rank_parse_gdb_frame(pfai_span text, rank_frame *frame)
@@ -183,11 +185,12 @@ static void read_frame(rank_scan *scan, rank_dump *dump, uint32_t number, pfai_s
 		forget_stack(dump);
 	if (number == 0 && ((dump->phase & DETACHED) || (dump->mark && (uint32_t)dump->value <= 1)))
 		pfai_rank_dump_restart(scan, dump);
-	if (number < dump->mark || (dump->phase & DETACHED))
+	if (dump->phase & DETACHED)
 		pfai_rank_dump_break(scan, dump, PFA_COALESCE_SPLICED, "");
+	pfai_rank_dump_count_frame(scan, dump, number);
 	if (!dump->value)
 		dump->claim = RANK_MAYBE_MAIN;
-	dump->mark = number + 1;
+
 	dump->phase |= HAS_FRAMES;
 
 	rank_frame frame;

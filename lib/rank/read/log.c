@@ -25,6 +25,7 @@ typedef struct shared_log {
 	channel *tagged;
 	size_t capacity;
 	pfai_idmap by_tag;
+	pfai_buf line;
 	/* The channel of the line just read, if that was part of a dump; valid until the next. */
 	channel *speaker;
 	bool is_empty, has_chunk_tags, warned_of_limit;
@@ -124,7 +125,7 @@ static bool read_file_marker(shared_log *log, channel *from, pfai_span line, pfa
 
 static bool read_line(shared_log *log, channel *from, pfai_span line)
 {
-	pfai_span text = pfai_trim_end(line);
+	pfai_span text = pfai_trim(line);
 	if (read_file_marker(log, from, line, text) || read_trace_heading(log, from, text))
 		return true;
 	if (!pfai_rank_dump_read(log->scan, &from->dump, line))
@@ -246,6 +247,23 @@ static void route_line(shared_log *log, pfai_span line)
 		read_line(log, &log->untagged, line);
 }
 
+/* A dump that was pasted through a web page or a mail has no-break spaces. */
+static pfai_span with_plain_spaces(shared_log *log, pfai_span line)
+{
+	static const char no_break_space[] = "\xc2\xa0";
+	if (line.size == 0 || !memchr(line.data, no_break_space[0], line.size))
+		return line;
+	pfai_buf_clear(&log->line);
+	for (const char *at; (at = pfai_span_find(line, no_break_space));) {
+		pfai_buf_add(&log->line, line.data, (size_t)(at - line.data));
+		pfai_buf_add_text(&log->line, " ");
+		line = pfai_span_between(at + strlen(no_break_space), pfai_span_end(line));
+	}
+	pfai_buf_add(&log->line, line.data, line.size);
+	log->scan->model->failed |= log->line.failed;
+	return pfai_buf_span(&log->line);
+}
+
 static void check_last_line(shared_log *log, const channel *from)
 {
 	if (from && from->dump.format && !from->dump.closed)
@@ -311,7 +329,7 @@ pfa_status pfai_rank_read_log(rank_scan *scan, pfai_stream *stream, uint32_t sou
 		if (scan->classic)
 			pfai_rank_dump_read(scan, &log.untagged.dump, line);
 		else
-			route_line(&log, line);
+			route_line(&log, with_plain_spaces(&log, line));
 	}
 	pfa_status status = lines.status;
 	if (status == PFA_OK && lines.unterminated)
@@ -324,6 +342,7 @@ pfa_status pfai_rank_read_log(rank_scan *scan, pfai_stream *stream, uint32_t sou
 	for (size_t i = 0; i < log.by_tag.count; i++)
 		release_channel(&log.tagged[i]);
 	free(log.tagged);
+	pfai_buf_release(&log.line);
 	pfai_idmap_release(&log.by_tag);
 	return model->failed ? pfai_nomem(scan->ctx) : status;
 }

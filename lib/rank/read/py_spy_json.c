@@ -16,7 +16,10 @@ static bool begins(pfai_span text)
 
 static uint32_t number_in(const json_t *object, const char *key)
 {
-	json_int_t number = json_integer_value(json_object_get(object, key));
+	const json_t *value = json_object_get(object, key);
+	uint64_t spelled = 0;
+	double number = pfai_parse_u64(pfai_json_span(value), &spelled) ? (double)spelled
+									: json_number_value(value);
 	return number > 0 && number < UINT32_MAX ? (uint32_t)number : 0;
 }
 

@@ -203,7 +203,7 @@ static bool read_total(rank_scan *scan, rank_dump *dump, pfai_span text)
 
 static bool read_line(rank_scan *scan, rank_dump *dump, pfai_span line, pfai_span text)
 {
-	char first = text.size ? text.data[0] : ' ';
+	char first = *(text.size ? text.data : " ");
 	if ((first == '=' || first == '-') && read_heading(scan, dump, text))
 		return true;
 	if (dump->closed && !scan->classic)
