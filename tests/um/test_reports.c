@@ -181,6 +181,15 @@ static void saved_copies_are_read_alike(void **state)
 	assert_rules(check_bytes(text, json, NO_TRACE), "file-unreadable file-unreadable");
 }
 
+static void no_break_spaces_are_named(void **state)
+{
+	(void)state;
+	pfa_umcheck *check =
+		check_texts(replaced(sound_text(), " 850ns", "\302\240850ns"), sound_json());
+	assert_contains(pfa_umcheck_finding_at(check, 0)->message, "no-break spaces");
+	assert_rules(check, "text-syntax");
+}
+
 static void every_cut_of_a_report_fails(void **state)
 {
 	(void)state;
@@ -305,6 +314,7 @@ int main(void)
 		UM_TEST(a_report_of_nothing_is_an_error),
 		UM_TEST(nvprof_is_named),
 		UM_TEST(saved_copies_are_read_alike),
+		UM_TEST(no_break_spaces_are_named),
 		UM_TEST(every_cut_of_a_report_fails),
 		UM_TEST(a_flood_of_findings_is_capped_but_still_fails),
 		UM_TEST(the_figures_are_in_the_result),

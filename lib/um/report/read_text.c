@@ -22,8 +22,10 @@ typedef struct reader {
 static void find_in_line(reader *r, um_rule rule, const char *expected, const char *message)
 {
 	um_words found = pfai_um_excerpt(r->findings, r->line);
-	pfai_um_find(r->findings, (um_detail){rule, expected, found.text, r->number}, "%s",
-		     message);
+	/* Text pasted from a web page looks right, so its quoted line would explain nothing. */
+	bool pasted = pfai_span_find(r->line, "\xc2\xa0") != NULL;
+	pfai_um_find(r->findings, (um_detail){rule, expected, found.text, r->number}, "%s%s",
+		     message, pasted ? "; it has no-break spaces, which should be plain ones" : "");
 }
 
 static bool parse_banner(pfai_span line, uint64_t *pid)
