@@ -47,7 +47,7 @@ static bool append_doubles(um_list *list, const um_field *field)
 	return at == field->end;
 }
 
-static bool read_event_field(const um_field *field, event *out)
+UM_INLINE bool read_event_field(const um_field *field, event *out)
 {
 	switch (field->tag) {
 	case UM_EVENT_TYPE:
@@ -80,7 +80,7 @@ static bool read_event_field(const um_field *field, event *out)
 	}
 }
 
-static bool read_event(const um_field *message, event *out)
+UM_INLINE bool read_event(const um_field *message, event *out)
 {
 	um_field field;
 	for (const uint8_t *at = message->value; at < message->end; at = field.end)
@@ -139,13 +139,21 @@ static bool read_packet_field(const um_field *field, packet *out)
 	return true;
 }
 
-static bool read_packet(pfai_span bytes, packet *out)
+/* Field by field, because a memset here took a quarter of the time for each packet. */
+static void clear(packet *out)
 {
-	/* The lists are most of the struct, and only their counts need clearing. */
-	memset(out, 0, offsetof(packet, event.targets.extras));
+	out->sequence_id = out->flags = 0;
+	out->previous_dropped = out->first_on_sequence = out->has_defaults = out->zstd = false;
+	out->descriptor = out->statistics = out->compressed = (pfai_span){0};
+	out->event.type = out->event.targets.has_track = out->event.targets.track = 0;
+	out->event.value = 0;
 	for (size_t kind = INTEGERS; kind <= DOUBLES; kind++)
 		out->event.targets.extras[kind].count = out->event.extra_values[kind].count = 0;
+}
 
+static bool read_packet(pfai_span bytes, packet *out)
+{
+	clear(out);
 	const uint8_t *end = (const uint8_t *)pfai_span_end(bytes);
 	um_field field;
 	for (const uint8_t *at = (const uint8_t *)bytes.data; at < end; at = field.end)
@@ -156,9 +164,13 @@ static bool read_packet(pfai_span bytes, packet *out)
 
 static pfa_status add_sample(um_tracks *tracks, uint64_t uuid, double value)
 {
-	uint32_t position;
-	PFAI_TRY(pfai_um_counter(tracks, uuid, &position));
-	um_add_sample(&tracks->counters[position], value);
+	um_counter *counter = um_find_counter(tracks, uuid);
+	if (!counter) {
+		uint32_t position;
+		PFAI_TRY(pfai_um_counter(tracks, uuid, &position));
+		counter = &tracks->counters[position];
+	}
+	um_add_sample(counter, value);
 	return PFA_OK;
 }
 
@@ -185,16 +197,15 @@ static pfa_status apply_event(um_tracks *tracks, const event *event, const um_ta
 static pfa_status apply_sequence(um_tracks *tracks, const packet *in, const um_targets **defaults)
 {
 	static const um_targets none;
-	size_t known = tracks->sequence_count;
-	uint32_t sequence;
-	PFAI_TRY(pfai_um_sequence(tracks, in->sequence_id, &sequence));
-
-	/* Healthy sequences start with this mark, and in joined files they start again. */
 	bool cleared = in->flags & UM_FLAG_STATE_CLEARED;
-	if (in->previous_dropped && sequence < known && !in->first_on_sequence && !cleared)
+	um_sequence *sequence = um_find_sequence(tracks, in->sequence_id);
+	/* Healthy sequences start with the mark of a drop, and in joined files they start again. */
+	if (!sequence)
+		PFAI_TRY(pfai_um_add_sequence(tracks, in->sequence_id, &sequence));
+	else if (in->previous_dropped && !in->first_on_sequence && !cleared)
 		tracks->trace->lost_data = true;
 
-	uint32_t *id = &tracks->defaults[sequence];
+	uint32_t *id = &sequence->defaults;
 	if (cleared)
 		*id = PFAI_NO_ID;
 	if (in->has_defaults)

@@ -6,9 +6,8 @@
 
 enum {
 	SHAPES_OF_A_SIZE = 8,
-	/* Once a size has all its shapes, learning from every miss would cost more than it saves.
-	 */
-	MISSES_TO_REPLACE = 64,
+	/* After that many misses of a size, only one in that many is learnt from: it costs too. */
+	EAGER_MISSES = 64,
 	HALF = UM_LARGEST_SHAPE / 2
 };
 
@@ -20,12 +19,12 @@ typedef struct place {
 typedef struct shape {
 	/* A packet matches if its bytes equal `bits` wherever `mask` is set. */
 	uint8_t mask[UM_LARGEST_SHAPE], bits[UM_LARGEST_SHAPE];
-	place sequence, track, value;
-	bool is_counter, is_double;
+	place sequence, type, track, value;
+	bool is_double;
 } shape;
 
 typedef struct um_shape_set {
-	size_t count, misses;
+	size_t count, oldest;
 	shape shapes[SHAPES_OF_A_SIZE];
 } shape_set;
 
@@ -50,10 +49,10 @@ static bool learn_event(shape *out, const uint8_t *packet, const um_field *event
 	for (const uint8_t *at = event->value; at < event->end; at = field.end) {
 		if (!um_read_field(at, event->end, &field))
 			return false;
-		pin(out, packet, at, &field, field.tag == UM_EVENT_TYPE);
+		pin(out, packet, at, &field, false);
 		switch (field.tag) {
 		case UM_EVENT_TYPE:
-			out->is_counter = um_field_varint(&field) == UM_TYPE_COUNTER;
+			out->type = place_of(packet, &field);
 			break;
 		case UM_TRACK_UUID:
 			out->track = place_of(packet, &field);
@@ -86,7 +85,7 @@ static bool learn_packet(shape *out, const uint8_t *packet, size_t size)
 	}
 	for (size_t i = 0; i < size; i++)
 		out->bits[i] = packet[i] & out->mask[i];
-	return !out->is_counter || (out->track.size && out->value.size);
+	return true;
 }
 
 /* Becomes SSE2 or NEON, or plain integers where there are no vectors. */
@@ -122,16 +121,18 @@ bool pfai_um_learn_shape(um_shapes *shapes, pfai_span bytes)
 	const uint8_t *packet = (const uint8_t *)bytes.data;
 	if (bytes.size > UM_LARGEST_SHAPE)
 		return true;
-	shape_set *set = shapes->by_size[bytes.size];
-	if (set && set->count == SHAPES_OF_A_SIZE && ++set->misses % MISSES_TO_REPLACE != 0)
+	uint32_t misses = ++shapes->misses[bytes.size];
+	if (misses > EAGER_MISSES && misses % EAGER_MISSES != 0)
 		return true;
 	shape fresh = {0};
 	if (find_shape(shapes, packet, bytes.size) || !learn_packet(&fresh, packet, bytes.size))
 		return true;
+	shape_set *set = shapes->by_size[bytes.size];
 	if (!set && !(set = shapes->by_size[bytes.size] = calloc(1, sizeof *set)))
 		return false;
-	size_t oldest = set->misses / MISSES_TO_REPLACE % SHAPES_OF_A_SIZE;
-	set->shapes[set->count < SHAPES_OF_A_SIZE ? set->count++ : oldest] = fresh;
+	size_t slot =
+		set->count < SHAPES_OF_A_SIZE ? set->count++ : set->oldest++ % SHAPES_OF_A_SIZE;
+	set->shapes[slot] = fresh;
 	return true;
 }
 
@@ -140,42 +141,27 @@ UM_INLINE uint64_t varint_at(const uint8_t *packet, place at)
 	return at.size ? um_varint_value(packet + at.offset, at.size) : 0;
 }
 
-/* NULL before a counter's first sample, which needs memory. */
-UM_INLINE um_counter *find_counter(um_shapes *shapes, const um_tracks *tracks, uint64_t uuid)
-{
-	uint32_t *guess =
-		&shapes->recent_counters[uuid * 0x9e3779b97f4a7c15U >> (64 - UM_RECENT_BITS)];
-	if (UM_LIKELY(*guess < tracks->counter_count && tracks->counters[*guess].uuid == uuid))
-		return &tracks->counters[*guess];
-	uint32_t node = pfai_idmap_find(&tracks->node_of_uuid, uuid);
-	*guess = node == PFAI_NO_ID ? PFAI_NO_ID : tracks->nodes[node].counter;
-	return *guess == PFAI_NO_ID ? NULL : &tracks->counters[*guess];
-}
-
 UM_INLINE double value_in(const uint8_t *packet, const shape *known)
 {
 	return known->is_double ? um_double_of(um_load(packet + known->value.offset))
 				: (double)(int64_t)varint_at(packet, known->value);
 }
 
-size_t pfai_um_add_known_packets(um_shapes *shapes, um_tracks *tracks, pfai_span run)
+size_t pfai_um_add_known_packets(const um_shapes *shapes, um_tracks *tracks, pfai_span run)
 {
 	const uint8_t *start = (const uint8_t *)run.data, *at = start, *end = start + run.size;
-	uint64_t packets = 0, known_sequence = tracks->last_sequence_id;
+	uint64_t packets = 0;
 	um_field field;
 	for (; at < end && *at == UM_PACKET && um_read_field(at, end, &field); at = field.end) {
 		const uint8_t *packet = field.value;
 		const shape *known = find_shape(shapes, packet, (size_t)(field.end - packet));
-		if (!known)
+		if (!known || !um_find_sequence(tracks, varint_at(packet, known->sequence)))
 			break;
-		uint64_t sequence = varint_at(packet, known->sequence);
-		if (sequence != known_sequence &&
-		    pfai_idmap_find(&tracks->sequence_of_id, sequence) == PFAI_NO_ID)
-			break;
-		known_sequence = sequence;
-		if (known->is_counter) {
+		if (varint_at(packet, known->type) == UM_TYPE_COUNTER) {
 			um_counter *counter =
-				find_counter(shapes, tracks, varint_at(packet, known->track));
+				known->track.size
+					? um_find_counter(tracks, varint_at(packet, known->track))
+					: NULL;
 			if (!counter)
 				break;
 			um_add_sample(counter, value_in(packet, known));

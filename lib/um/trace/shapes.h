@@ -10,15 +10,13 @@
 #include "um/trace/tracks.h"
 
 enum {
-	UM_LARGEST_SHAPE = 128,
-	UM_RECENT_BITS = 10
+	UM_LARGEST_SHAPE = 128
 };
 
 /* Starts zeroed. */
 typedef struct um_shapes {
 	struct um_shape_set *by_size[UM_LARGEST_SHAPE + 1];
-	/* Guesses at a counter's position, by a few bits of its uuid. They save a hash lookup. */
-	uint32_t recent_counters[1 << UM_RECENT_BITS];
+	uint32_t misses[UM_LARGEST_SHAPE + 1];
 } um_shapes;
 
 /* UM_SLACK bytes after the spans given here must be readable. */
@@ -26,7 +24,7 @@ typedef struct um_shapes {
 /* Remembers a sound packet's shape, if it holds at most an event. False when memory runs out. */
 bool pfai_um_learn_shape(um_shapes *shapes, pfai_span packet);
 /* Applies packets from the front of `run` while their shapes are known. Returns the bytes taken. */
-size_t pfai_um_add_known_packets(um_shapes *shapes, um_tracks *tracks, pfai_span run);
+size_t pfai_um_add_known_packets(const um_shapes *shapes, um_tracks *tracks, pfai_span run);
 void pfai_um_shapes_release(um_shapes *shapes);
 
 #endif

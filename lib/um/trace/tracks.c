@@ -22,7 +22,7 @@ void pfai_um_tracks_release(um_tracks *tracks)
 {
 	free(tracks->nodes);
 	free(tracks->counters);
-	free(tracks->defaults);
+	free(tracks->sequences);
 	pfai_idmap_release(&tracks->node_of_uuid);
 	pfai_idmap_release(&tracks->sequence_of_id);
 	pfai_intern_release(&tracks->interned);
@@ -67,20 +67,15 @@ pfa_status pfai_um_counter(um_tracks *tracks, uint64_t uuid, uint32_t *position)
 	return PFA_OK;
 }
 
-pfa_status pfai_um_sequence(um_tracks *tracks, uint64_t id, uint32_t *position)
+pfa_status pfai_um_add_sequence(um_tracks *tracks, uint64_t id, um_sequence **added)
 {
-	*position = pfai_idmap_add(&tracks->sequence_of_id, id, (uint32_t)tracks->sequence_count);
-	if (*position == PFAI_NO_ID)
+	size_t position = tracks->sequence_count;
+	if (!PFAI_RESERVE(tracks->sequences, tracks->sequence_capacity, position + 1) ||
+	    pfai_idmap_add(&tracks->sequence_of_id, id, (uint32_t)position) == PFAI_NO_ID)
 		return pfai_nomem(tracks->ctx);
-	if (*position == tracks->sequence_count) {
-		PFAI_TRY(count_kept(tracks, sizeof(uint32_t) + MAP_ENTRY_BYTES));
-		if (!PFAI_RESERVE(tracks->defaults, tracks->sequence_capacity,
-				  tracks->sequence_count + 1))
-			return pfai_nomem(tracks->ctx);
-		tracks->defaults[tracks->sequence_count++] = PFAI_NO_ID;
-	}
-	tracks->last_sequence_id = id;
-	return PFA_OK;
+	*added = &tracks->sequences[tracks->sequence_count++];
+	**added = (um_sequence){id, PFAI_NO_ID};
+	return count_kept(tracks, sizeof(um_sequence) + MAP_ENTRY_BYTES);
 }
 
 pfa_status pfai_um_intern(um_tracks *tracks, pfai_span bytes, uint32_t *position)

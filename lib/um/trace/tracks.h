@@ -9,7 +9,8 @@
 
 enum {
 	/* Perfetto's own reader stops at 8. */
-	UM_MOST_EXTRAS = 32
+	UM_MOST_EXTRAS = 32,
+	UM_GUESS_BITS = 10
 };
 
 typedef struct um_node {
@@ -39,6 +40,12 @@ typedef struct um_targets {
 	um_list extras[2];
 } um_targets;
 
+typedef struct um_sequence {
+	uint64_t id;
+	/* Its default um_targets as interned, or PFAI_NO_ID. */
+	uint32_t defaults;
+} um_sequence;
+
 typedef struct um_tracks {
 	pfa_ctx *ctx;
 	um_trace *trace;
@@ -48,14 +55,13 @@ typedef struct um_tracks {
 	pfai_idmap node_of_uuid;
 	um_counter *counters;
 	size_t counter_count, counter_capacity;
-	/* For each sequence, its default um_targets as interned, or PFAI_NO_ID. */
-	uint32_t *defaults;
+	um_sequence *sequences;
 	size_t sequence_count, sequence_capacity;
 	pfai_idmap sequence_of_id;
-	/* One that is in the map, unless that is empty. */
-	uint64_t last_sequence_id;
 	pfai_intern interned;
 	uint64_t bytes_kept;
+	/* The position last found for a few bits of a key. A right guess saves a hash lookup. */
+	uint32_t counter_guesses[1 << UM_GUESS_BITS], sequence_guesses[1 << UM_GUESS_BITS];
 } um_tracks;
 
 void pfai_um_tracks_init(um_tracks *tracks, pfa_ctx *ctx, um_trace *trace);
@@ -65,8 +71,33 @@ void pfai_um_tracks_release(um_tracks *tracks);
 /* Each gives a position, and adds the entry if it is new. */
 pfa_status pfai_um_node(um_tracks *tracks, uint64_t uuid, uint32_t *position);
 pfa_status pfai_um_counter(um_tracks *tracks, uint64_t uuid, uint32_t *position);
-pfa_status pfai_um_sequence(um_tracks *tracks, uint64_t id, uint32_t *position);
 pfa_status pfai_um_intern(um_tracks *tracks, pfai_span bytes, uint32_t *position);
+/* The id must be new. */
+pfa_status pfai_um_add_sequence(um_tracks *tracks, uint64_t id, um_sequence **added);
+
+static inline size_t um_guess_slot(uint64_t key)
+{
+	return (size_t)(key * 0x9e3779b97f4a7c15U >> (64 - UM_GUESS_BITS));
+}
+
+/* Both give NULL for one that has not been added. */
+static inline um_counter *um_find_counter(um_tracks *tracks, uint64_t uuid)
+{
+	uint32_t *guess = &tracks->counter_guesses[um_guess_slot(uuid)];
+	if (*guess < tracks->counter_count && tracks->counters[*guess].uuid == uuid)
+		return &tracks->counters[*guess];
+	uint32_t node = pfai_idmap_find(&tracks->node_of_uuid, uuid);
+	*guess = node == PFAI_NO_ID ? PFAI_NO_ID : tracks->nodes[node].counter;
+	return *guess == PFAI_NO_ID ? NULL : &tracks->counters[*guess];
+}
+
+static inline um_sequence *um_find_sequence(um_tracks *tracks, uint64_t id)
+{
+	uint32_t *guess = &tracks->sequence_guesses[um_guess_slot(id)];
+	if (*guess >= tracks->sequence_count || tracks->sequences[*guess].id != id)
+		*guess = pfai_idmap_find(&tracks->sequence_of_id, id);
+	return *guess == PFAI_NO_ID ? NULL : &tracks->sequences[*guess];
+}
 
 static inline void um_add_sample(um_counter *counter, double value)
 {
