@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Installs the last commit in each way that the manual offers, outside the checkout, and runs a real
+# comparison through each kind of consumer. The consumers are the examples in docs/examples.
+set -euo pipefail
+
+root=$PWD
+work=$(mktemp -d)
+trap 'status=$?; [ $status = 0 ] || tail -n 40 "$work/log"; rm -rf "$work"' EXIT
+cp -r docs/examples tests/data "$work"
+cd "$work"
+unset LD_LIBRARY_PATH PKG_CONFIG_PATH
+runs=(data/profile/go-cpu/base data/profile/go-cpu/slow)
+
+quietly() {
+	"$@" >log 2>&1
+}
+
+# prints WHAT PATTERN COMMAND...
+prints() {
+	"${@:3}" >log 2>&1 && grep -qE -- "$2" log || { echo "FAILED: $1" && exit 1; }
+	echo "ok: $1"
+}
+
+# install_from SOURCE PREFIX [OPTION...]
+install_from() {
+	quietly meson setup "$1/build" "$1" --prefix "$work/$2" -Dtests=disabled "${@:3}"
+	quietly meson install -C "$1/build"
+	rm -rf "$1/build"
+}
+
+tool_finds_the_regression() {
+	prints "$1" '"verdict": "regressed"' "$2/bin/pfa-compare" "${runs[0]}" --vs "${runs[1]}"
+}
+
+quietly git clone "file://$root" clone
+quietly meson setup dist-build clone -Dtests=disabled
+quietly meson dist -C dist-build --no-tests --formats gztar
+mkdir tarball
+tar -xf dist-build/meson-dist/*.tar.gz -C tarball --strip-components 1
+install_from tarball first-place
+mv first-place "moved"
+tool_finds_the_regression "an install from the dist tarball, moved afterwards" moved
+
+# Optimising again would only cost time.
+install_from clone prefix --buildtype plain
+tool_finds_the_regression "an install from a git clone" prefix
+for tool in compare absplit umcheck simpleperf coalesce; do
+	prints "pfa-$tool runs" libperfanalysis "moved/bin/pfa-$tool" --version
+	prints "pfa-$tool has a man page" '^\.SH' cat "prefix/share/man/man1/pfa-$tool.1"
+	prints "pfa-$tool has completion" "pfa-$tool" cat "prefix/share/bash-completion/completions/pfa-$tool"
+done
+
+# Every consumer must give the figures that the tool gives.
+read -r before after name < <(prefix/bin/pfa-compare "${runs[0]}" --vs "${runs[1]}" | python3 -c '
+import json, sys
+row = json.load(sys.stdin)["diff"]["functions"][0]
+print(round(row["flat_a"]), round(row["flat_b"]), row["name"])')
+both_figures="^ *$before +$after +$name\$"
+difference="^\+$((after - before)) $name\$"
+
+sed -i "s|^url = .*|url = file://$root|" examples/subproject/subprojects/libperfanalysis.wrap
+quietly meson setup subproject-build examples/subproject --buildtype plain --force-fallback-for libperfanalysis
+quietly ninja -C subproject-build compare
+prints "a meson subproject through a git wrap" "$both_figures" subproject-build/compare "${runs[@]}"
+
+libdir=$(dirname "$(find "$work/prefix" -name libperfanalysis.so)")
+export PKG_CONFIG_PATH=$libdir/pkgconfig
+read -ra shared < <(pkg-config --cflags --libs libperfanalysis)
+read -ra static < <(pkg-config --static --cflags --libs libperfanalysis)
+strict=(-Wall -Wextra -Wpedantic -Werror)
+
+quietly cc -std=c99 "${strict[@]}" -static examples/compare.c "${static[@]}" -o c-static
+quietly c++ -std=c++11 "${strict[@]}" -static examples/compare.cpp "${static[@]}" -o cpp-static
+prints "C, static" "$both_figures" ./c-static "${runs[@]}"
+prints "C++, static" "$difference" ./cpp-static "${runs[@]}"
+
+export LD_LIBRARY_PATH=$libdir
+for example in compare absplit umcheck simpleperf coalesce; do
+	quietly cc -std=c99 "${strict[@]}" "examples/$example.c" "${shared[@]}" -o "$example"
+done
+quietly c++ -std=c++11 "${strict[@]}" examples/compare.cpp "${shared[@]}" -o cpp-shared
+quietly cmake -S examples/cmake -B cmake-build
+quietly cmake --build cmake-build
+prints "C, shared" "$both_figures" ./compare "${runs[@]}"
+prints "C++, shared" "$difference" ./cpp-shared "${runs[@]}"
+prints "CMake" "$difference" cmake-build/compare "${runs[@]}"
+prints "Python ctypes" "$difference" python3 examples/compare.py "${runs[@]}"
+prints "the A/B example" "frame ms.*better" ./absplit data/ab/logs/01-ordinary.log
+prints "the unified-memory example" "^passed; [1-9]" ./umcheck data/um/discrete
+prints "the simpleperf example" "^simpleperf record -" ./simpleperf data/simpleperf/configs/renderer.json
+prints "the rank example" "rank [0-9]" ./coalesce data/rank/gdb_ring
