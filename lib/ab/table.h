@@ -95,6 +95,8 @@ typedef struct pfai_ab_table {
 	double time_scale;
 	/* For a message: the last line that had several cells, but not the columns needed. */
 	uint64_t rejected_header;
+	/* For a message too: a line above any header was a phase marker. */
+	bool looks_like_log;
 
 	/* Which decimal marks some column has proved. */
 	bool has_dot, has_comma;

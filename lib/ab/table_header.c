@@ -247,6 +247,7 @@ static bool has_several_names(const pfai_ab_cells *cells)
 pfa_status pfai_ab_try_header(pfai_ab_table *table, pfai_span line)
 {
 	const pfa_absplit_opts *opts = table->model.opts;
+	table->looks_like_log = table->looks_like_log || pfai_span_find(line, "[ab] phase ");
 	for (const char *delimiter = "\t;,|"; line.size && *delimiter; delimiter++) {
 		if (!memchr(line.data, *delimiter, line.size))
 			continue;
@@ -272,6 +273,11 @@ pfa_status pfai_ab_try_header(pfai_ab_table *table, pfai_span line)
 
 pfa_status pfai_ab_fail_no_header(pfa_ctx *ctx, const pfai_ab_table *table)
 {
+	if (table->looks_like_log)
+		return pfai_fail(ctx, PFA_ERR_ARGUMENT,
+				 "%s: this is a log, whose markers give its phases; leave out the "
+				 "options for tables, such as --period and --settle",
+				 table->model.name);
 	if (table->model.opts->period > 0)
 		return pfai_fail(ctx, PFA_ERR_NO_DATA,
 				 "%s: no header row has the time column '%s'; name it with "

@@ -42,6 +42,8 @@ static void ambiguous_numbers_are_named(void **state)
 		       "input:3: column 'ms' mixes decimal");
 	expect_failure("arm,ms\nA,1,5\n", PFA_ERR_FORMAT,
 		       "input:2: the row has 3 cells but the header has 2");
+	analyse("arm;ms\nA;1.234.567\nA;1.001\n");
+	assert_close(value_of("ms", 0), 617784, 0);
 	analyse("arm;ms\nA;1.234\n");
 	assert_contains(warnings(), "is read as a decimal");
 	analyse("arm;ms\nA;\u22121,234\n");
@@ -105,6 +107,7 @@ static void an_arm_column_can_have_a_settle_time(void **state)
 {
 	(void)state;
 	pfa_absplit_opts_set_settle(opts, 1);
+	expect_failure("[ab] phase A 0 begins\n", PFA_ERR_ARGUMENT, "this is a log");
 	expect_failure("arm,ms\nA,1\n", PFA_ERR_ARGUMENT, "the header has no column 'time'");
 	analyse("time,arm,ms\n0,A,9\n1,A,1\n2,B,9\n3,B,2\n4,A,9\n0,A,9\n1,A,3\n");
 	assert_string_equal(phases(), "A0 B1 A2? | A0");
