@@ -25,6 +25,7 @@ function readFrames(numbers) {
     const caller = path[depth - 1];
     const frame = {
       depth, caller, before, after, callees: [],
+      size: NaN, isMatch: false, inMatch: false, leadsToMatch: false,
       fn: depth ? functions[position] : { name: "all", verdict: "unclear" },
       self: { before: selfBefore, after: selfAfter },
       rest: { before, after },
