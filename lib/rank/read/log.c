@@ -18,13 +18,25 @@ typedef struct channel {
 	bool in_file : 1;
 } channel;
 
+enum {
+	PAGE_RANKS = 16
+};
+
+/* Neighbouring ranks share a slot of the hash table, which then fits the cache at a million. */
+typedef struct page {
+	/* One more than each one's position, or 0. */
+	uint32_t channels[PAGE_RANKS];
+} page;
+
 typedef struct shared_log {
 	rank_scan *scan;
 	uint32_t source;
 	channel untagged;
 	channel *tagged;
-	size_t capacity;
-	pfai_idmap by_tag;
+	size_t count, capacity;
+	pfai_idmap page_of;
+	page *pages;
+	size_t page_capacity;
 	pfai_buf line;
 	/* The channel of the line just read, if that was part of a dump; valid until the next. */
 	channel *speaker;
@@ -134,34 +146,50 @@ static bool read_line(shared_log *log, channel *from, pfai_span line)
 	return true;
 }
 
-/* NULL if the tag is not to be believed, or memory runs out. */
-static channel *channel_for(shared_log *log, const rank_tag *tag, pfai_span text)
+static uint64_t page_key(const rank_tag *tag)
 {
-	uint64_t key = tag->number | (uint64_t)tag->style << 40 |
-		       (uint64_t)(tag->stream & 31) << 43 | (uint64_t)tag->node << 48;
-	uint32_t at = tag->number <= RANK_CEILING ? pfai_idmap_find(&log->by_tag, key) : PFAI_NO_ID;
-	if (at != PFAI_NO_ID)
-		return &log->tagged[at];
-	/* "step 7: loss 0.1" has this shape, and a time stamp makes a very high rank. */
-	bool doubtful =
-		tag->style == RANK_STYLE_HOST_AND_RANK ||
-		(tag->style != RANK_STYLE_OPEN_MPI && tag->number > rank_limit(log->scan->ctx));
-	if ((doubtful && !pfai_rank_begins_dump(text)) || !within_limit(log, tag->number))
-		return NULL;
+	return tag->number / PAGE_RANKS | (uint64_t)tag->style << 40 |
+	       (uint64_t)(tag->stream & 31) << 43 | (uint64_t)tag->node << 48;
+}
 
-	at = (uint32_t)log->by_tag.count;
-	if (!PFAI_RESERVE(log->tagged, log->capacity, (size_t)at + 1) ||
-	    pfai_idmap_add(&log->by_tag, key, at) == PFAI_NO_ID) {
+static channel *add_channel(shared_log *log, const rank_tag *tag)
+{
+	size_t pages = log->page_of.count;
+	bool has_room = PFAI_RESERVE(log->tagged, log->capacity, log->count + 1) &&
+			PFAI_RESERVE(log->pages, log->page_capacity, pages + 1);
+	uint32_t at = has_room ? pfai_idmap_add(&log->page_of, page_key(tag), (uint32_t)pages)
+			       : PFAI_NO_ID;
+	if (at == PFAI_NO_ID) {
 		log->scan->model->failed = true;
 		return NULL;
 	}
+	if (at == pages)
+		log->pages[at] = (page){0};
+	channel *added = &log->tagged[log->count++];
+	log->pages[at].channels[tag->number % PAGE_RANKS] = (uint32_t)log->count;
 	rank_tag_kind kind = tag->style == RANK_STYLE_TORCHRUN ? RANK_TAG_LOCAL : RANK_TAG_GLOBAL;
-	log->tagged[at] = (channel){.dump.record = {.tag = (int64_t)tag->number,
-						    .source = log->source,
-						    .node = tag->node,
-						    .tag_kind = kind},
-				    .style = tag->style};
-	return &log->tagged[at];
+	*added = (channel){.dump.record = {.tag = (int64_t)tag->number,
+					   .source = log->source,
+					   .node = tag->node,
+					   .tag_kind = kind},
+			   .style = tag->style};
+	return added;
+}
+
+/* NULL if the tag is not to be believed, or memory runs out. */
+static channel *channel_for(shared_log *log, const rank_tag *tag, pfai_span text)
+{
+	bool too_high = tag->number > rank_limit(log->scan->ctx);
+	uint32_t at = too_high ? PFAI_NO_ID : pfai_idmap_find(&log->page_of, page_key(tag));
+	uint32_t known = at == PFAI_NO_ID ? 0 : log->pages[at].channels[tag->number % PAGE_RANKS];
+	if (known)
+		return &log->tagged[known - 1];
+	/* "step 7: loss 0.1" has this shape, and a time stamp makes a very high rank. */
+	bool doubtful = tag->style == RANK_STYLE_HOST_AND_RANK ||
+			(too_high && tag->style != RANK_STYLE_OPEN_MPI);
+	if ((doubtful && !pfai_rank_begins_dump(text)) || !within_limit(log, tag->number))
+		return NULL;
+	return add_channel(log, tag);
 }
 
 static void drop_partial(channel *from)
@@ -274,7 +302,7 @@ static void check_last_line(shared_log *log, const channel *from)
 static unsigned end_tagged_channels(shared_log *log)
 {
 	unsigned proven = 0;
-	for (size_t i = 0; i < log->by_tag.count; i++) {
+	for (size_t i = 0; i < log->count; i++) {
 		channel *from = &log->tagged[i];
 		if (from->partial && read_line(log, from, pfai_buf_span(from->partial)))
 			check_last_line(log, from);
@@ -290,7 +318,7 @@ static void end_channels(shared_log *log, size_t records_before)
 {
 	rank_scan *scan = log->scan;
 	unsigned proven = end_tagged_channels(log);
-	for (size_t i = 0; i < log->by_tag.count; i++)
+	for (size_t i = 0; i < log->count; i++)
 		if ((proven >> log->tagged[i].style & 1) && !log->tagged[i].has_parts)
 			pfai_rank_dump_note_silence(scan, &log->tagged[i].dump,
 						    "only other output");
@@ -317,7 +345,7 @@ pfa_status pfai_rank_read_log(rank_scan *scan, pfai_stream *stream, uint32_t sou
 	size_t records_before = model->record_count;
 	shared_log log = {scan, source, .untagged.dump.record.source = source};
 	log.is_empty = stream->at_end && pfai_trim_start(stream->window).size == 0;
-	pfai_idmap_init(&log.by_tag, scan->ctx);
+	pfai_idmap_init(&log.page_of, scan->ctx);
 	log.untagged.dump.format = scan->classic ? &pfai_rank_rocshmem : NULL;
 	scan->name = stream->name;
 	scan->line = 0;
@@ -339,10 +367,11 @@ pfa_status pfai_rank_read_log(rank_scan *scan, pfai_stream *stream, uint32_t sou
 
 	pfai_lines_release(&lines);
 	release_channel(&log.untagged);
-	for (size_t i = 0; i < log.by_tag.count; i++)
+	for (size_t i = 0; i < log.count; i++)
 		release_channel(&log.tagged[i]);
 	free(log.tagged);
+	free(log.pages);
 	pfai_buf_release(&log.line);
-	pfai_idmap_release(&log.by_tag);
+	pfai_idmap_release(&log.page_of);
 	return model->failed ? pfai_nomem(scan->ctx) : status;
 }
