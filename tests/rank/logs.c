@@ -245,10 +245,11 @@ static void pids_and_job_ids_are_not_ranks(void **state)
 	assert_outline(coalesce_dumps(DUMPS({"slurm-4711.out", waiting()}), NULL),
 		       "classes <slurm-4711.out>");
 	assert_outline(coalesce_dumps(DUMPS({"/dev/fd/7", waiting()}), NULL), "classes <7>");
-	answer a =
-		coalesce_dumps(DUMPS({"w0.log", waiting()}, {"w1.log", "hello\n"},
-				     {"notes2.txt", "hello\n"}, {"tool.zst", "\x28\xb5\x2f\xfd.."}),
-			       NULL);
+	answer a = coalesce_dumps(
+		DUMPS({"w0.log", waiting()}, {"w1.log", "hello\n"},
+		      {"notes2.txt", fixture_text("expected/roc_two_jobs.classic.txt")},
+		      {"tool.zst", "\x28\xb5\x2f\xfd.."}),
+		NULL);
 	assert_outline(a, "suspects 1; classes 0; unusable 1");
 	assert_contains(a.warnings, "notes2.txt: holds no stack dump");
 	assert_contains(a.warnings, "tool.zst: ");

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 static const rank_format *const formats[] = {
-	&pfai_rank_rocshmem, &pfai_rank_gdb,	     &pfai_rank_eu_stack,
-	&pfai_rank_py_spy,   &pfai_rank_py_spy_json, &pfai_rank_faulthandler,
+	&pfai_rank_rocshmem,	&pfai_rank_gdb,		 &pfai_rank_eu_stack,	&pfai_rank_py_spy,
+	&pfai_rank_py_spy_json, &pfai_rank_faulthandler, &pfai_rank_cross_rank,
 };
 
 static const rank_format *format_begun_by(pfai_span text)

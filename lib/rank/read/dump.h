@@ -69,8 +69,8 @@ typedef struct rank_format {
 	bool repeats;
 } rank_format;
 
-extern const rank_format pfai_rank_rocshmem, pfai_rank_gdb, pfai_rank_eu_stack, pfai_rank_py_spy,
-	pfai_rank_py_spy_json, pfai_rank_faulthandler;
+extern const rank_format pfai_rank_rocshmem, pfai_rank_cross_rank, pfai_rank_gdb,
+	pfai_rank_eu_stack, pfai_rank_py_spy, pfai_rank_py_spy_json, pfai_rank_faulthandler;
 
 /* For the log. Reading tells whether the line is part of a dump, or says why there is none. */
 bool pfai_rank_dump_read(rank_scan *scan, rank_dump *dump, pfai_span line);

@@ -263,3 +263,25 @@ static bool end(rank_scan *scan, rank_dump *dump)
 }
 
 const rank_format pfai_rank_rocshmem = {begins, read_line, end};
+
+/* The classic report may be saved beside its inputs. It quotes their frames, but is no dump. */
+static bool begins_cross_rank(pfai_span text)
+{
+	return pfai_span_is(text, "=== Cross-Rank Deadlock Analysis ===");
+}
+
+static bool skip_cross_rank(rank_scan *scan, rank_dump *dump, pfai_span line, pfai_span text)
+{
+	(void)scan;
+	dump->closed = true;
+	return text.data > line.data;
+}
+
+static bool end_cross_rank(rank_scan *scan, rank_dump *dump)
+{
+	(void)scan;
+	dump->format = NULL;
+	return false;
+}
+
+const rank_format pfai_rank_cross_rank = {begins_cross_rank, skip_cross_rank, end_cross_rank};
