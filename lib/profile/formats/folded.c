@@ -1,4 +1,5 @@
 /* Folded stacks: a line holds frames joined by ";", root first, then white space and a count. */
+#include "base/hash.h"
 #include "base/lines.h"
 #include "base/number.h"
 #include "profile/formats/gather.h"
@@ -6,9 +7,25 @@
 #include "profile/formats/readers.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+	SHORT_NAME_BYTES = 16,
+	SHORT_NAME_BITS = 15,
+	/* A smaller input would spend more on touching the cache than it saves. */
+	LEAST_BYTES_FOR_CACHE = 64 * 1024
+};
+
+/* Short names make the most look-ups per byte. This holds one whole, in a single cache line. */
+typedef struct short_name {
+	uint64_t start, end;
+	uint32_t size, name;
+} short_name;
 
 typedef struct reader {
 	pfai_gatherer gatherer;
+	/* The last name seen for each hash value, or NULL. */
+	short_name *cache;
 	uint32_t metric;
 	bool filtered_out;
 	pfai_bad_lines uncounted;
@@ -62,6 +79,35 @@ bool pfai_profile_is_folded(pfai_span head)
 	return stacks > others || (nested && 4 * nested >= others);
 }
 
+/* Two loads that overlap cover every byte. */
+static short_name short_name_of(pfai_span text)
+{
+	short_name key = {.size = (uint32_t)text.size};
+	if (text.size >= 8) {
+		memcpy(&key.start, text.data, 8);
+		memcpy(&key.end, pfai_span_end(text) - 8, 8);
+	} else {
+		for (size_t i = 0; i < text.size; i++)
+			key.start = key.start << 8 | (unsigned char)text.data[i];
+	}
+	return key;
+}
+
+static pfa_status name_frame(reader *reader, pfai_span frame, uint32_t *name)
+{
+	if (!reader->cache || frame.size > SHORT_NAME_BYTES)
+		return pfai_gather_name(&reader->gatherer, frame, name);
+	short_name key = short_name_of(frame);
+	short_name *slot = &reader->cache[pfai_hash_u64(key.end ^ 0xd1b54a32d192ed03U, key.start) >>
+					  (64 - SHORT_NAME_BITS)];
+	if (slot->start != key.start || slot->end != key.end || slot->size != key.size) {
+		PFAI_TRY(pfai_gather_name(&reader->gatherer, frame, &key.name));
+		*slot = key;
+	}
+	*name = slot->name;
+	return PFA_OK;
+}
+
 static pfa_status take_stack(reader *reader, pfai_span text, uint32_t *stack)
 {
 	pfai_gatherer *gatherer = &reader->gatherer;
@@ -74,7 +120,7 @@ static pfa_status take_stack(reader *reader, pfai_span text, uint32_t *stack)
 		if (!gatherer->depth && has_callee && !gatherer->profile->raw_names)
 			frame = pfai_profile_without_task_id(frame);
 		uint32_t name;
-		PFAI_TRY(pfai_gather_name(gatherer, frame, &name));
+		PFAI_TRY(name_frame(reader, frame, &name));
 		PFAI_TRY(pfai_gather_push(gatherer, name));
 	}
 	return pfai_gather_stack(gatherer, PFAI_ROOT_FIRST, stack);
@@ -154,6 +200,9 @@ pfa_status pfai_profile_read_folded(pfa_ctx *ctx, pfai_stream *stream, pfai_prof
 	reader reader = {0};
 	PFAI_TRY(pfai_profile_metric(ctx, profile, pfai_span_of("samples"), pfai_span_of("count"),
 				     &reader.metric));
+	/* Without it the reader is only slower. */
+	if (stream->window.size >= LEAST_BYTES_FOR_CACHE)
+		reader.cache = calloc((size_t)1 << SHORT_NAME_BITS, sizeof(*reader.cache));
 	pfai_gather_init(&reader.gatherer, ctx, profile);
 	reader.filtered_out = pfai_gather_needs_labels(&reader.gatherer);
 
@@ -167,6 +216,7 @@ pfa_status pfai_profile_read_folded(pfa_ctx *ctx, pfai_stream *stream, pfai_prof
 	status = status ? status : lines.status;
 	status = status ? status : finish(&reader);
 	pfai_lines_release(&lines);
+	free(reader.cache);
 	pfai_gather_release(&reader.gatherer);
 	return status;
 }

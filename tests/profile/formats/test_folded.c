@@ -129,9 +129,9 @@ static void random_stacks_keep_their_sums(void **state)
 		for (uint64_t depth = 1 + random_below(&seed, 4); depth--;) {
 			int function = (int)random_below(&seed, 4);
 			has_f0 |= function == 0;
-			size += (size_t)sprintf(text + size, "f%d+0x%x%c", function,
-						(unsigned)random_below(&seed, 99),
-						depth ? ';' : ' ');
+			size += (size_t)sprintf(
+				text + size, "f%d+0x%0*x%c", function, (int)random_below(&seed, 15),
+				(unsigned)random_below(&seed, 99), depth ? ';' : ' ');
 		}
 		int count = (int)random_below(&seed, 1000);
 		size += (size_t)sprintf(text + size, "%d\n", count);
