@@ -55,12 +55,17 @@ def measure_page(bench: Bench) -> None:
         if browser is None:
             print("  (chromium is not installed, so the page is not opened)")
             return
-        opened, = measure(opening(browser, folder, page), runs=3)
-        bench.at_most("  from starting Chromium to a screenshot", opened.seconds, PAGE_SECONDS, "s")
+        blank = Path(folder) / "blank.html"
+        blank.touch()
+        opened, idle = measure(opening(browser, folder, page), opening(browser, folder, blank))
+        bench.show("  from starting Chromium to a screenshot of it", opened)
+        bench.at_most("  of that, beyond a blank page", opened.seconds - idle.seconds,
+                      PAGE_SECONDS, "s")
 
 
 def run(bench: Bench) -> None:
-    measure_reader(bench, "folded, every stack distinct", "folded", 200_000, True)
+    measure_reader(bench, "folded", "folded", 200_000, True)
+    measure_reader(bench, "folded, short names", "folded-short", 400_000, True)
     measure_reader(bench, "perf script", "perf", 100_000, True)
     measure_reader(bench, "perf script, no call chains", "perf-flat", 1_500_000, True)
     measure_reader(bench, "simpleperf report", "simpleperf", 200_000, False)

@@ -40,8 +40,8 @@ def draws(count: int) -> Iterator[int]:
     return (int(WALKS * rng.random() ** 3) for _ in range(count))
 
 
-def write_folded(out: BinaryIO, count: int) -> None:
-    names = [name_of(function) for function in range(FUNCTIONS)]
+def write_folded(out: BinaryIO, count: int, name: Callable[[int], str] = name_of) -> None:
+    names = [name(function) for function in range(FUNCTIONS)]
     for i, stack in enumerate(walks(count)):
         out.write(f"{';'.join(names[function] for function in stack)} {i % 7 + 1}\n".encode())
 
@@ -101,6 +101,7 @@ def write_speedscope(out: BinaryIO, count: int) -> None:
 
 WRITERS: dict[str, Callable[[BinaryIO, int], None]] = {
     "folded": write_folded,
+    "folded-short": lambda out, count: write_folded(out, count, "func_{}".format),
     "perf": write_perf,
     "perf-flat": write_perf_flat,
     "simpleperf": write_simpleperf,
