@@ -6,8 +6,8 @@
 
 enum {
 	PFAI_LIST_COUNT = PFA_COMPARE_TOP_STACKS + 1,
-	/* Fixed, so that the sum rounds alike at any thread count. A power of two. */
-	PFAI_TREE_PARTS = 4
+	/* Fixed, so that the sum rounds alike at any thread count. */
+	PFAI_TREE_PARTS = 3
 };
 
 struct pfa_compare_metrics {

@@ -1,7 +1,8 @@
 /*
  * The earth mover's distance on the tree of stacks, built leaf first: the sum, over its edges, of
  * the difference between the two sides' shares below the edge. The tree is never built. Stacks are
- * split into groups by their next frame, and a group is a subtree. A part takes every fourth leaf.
+ * split into groups by their next frame, and a group is a subtree. A part takes the leaves of one
+ * residue.
  */
 #include "profile/result.h"
 
@@ -35,13 +36,17 @@ typedef struct splitter {
 	double distance;
 } splitter;
 
+static void prefetch_group(const splitter *splitter, group group)
+{
+	for (uint32_t i = group.begin; i < group.end && i < group.begin + LOOKAHEAD; i++)
+		__builtin_prefetch(splitter->items[i].frames);
+}
+
 /* Passes the frames that the whole group shares, which are a chain of edges of equal cost. */
 static void pass_common_frames(splitter *splitter, group group)
 {
 	const item *first = &splitter->items[group.begin];
 	uint32_t common = first->depth;
-	for (uint32_t i = group.begin; i < group.end; i++)
-		__builtin_prefetch(splitter->items[i].frames);
 	for (uint32_t i = group.begin + 1; i < group.end && common > 1; i++) {
 		const item *other = &splitter->items[i];
 		uint32_t most = other->depth < common ? other->depth : common;
@@ -95,6 +100,19 @@ static void split(splitter *splitter, group group)
 		splitter->slots[splitter->names_met[i]] = 0;
 }
 
+/* Most groups are pairs, which share some frames and then go their own ways. */
+static void settle_pair(splitter *splitter, group group)
+{
+	const item *a = &splitter->items[group.begin];
+	const item *b = a + 1;
+	uint32_t common = 1;
+	while (common < a->depth && common < b->depth && a->frames[common] == b->frames[common])
+		common++;
+	splitter->distance += fabs(a->excess + b->excess) * common +
+			      fabs(a->excess) * (a->depth - common) +
+			      fabs(b->excess) * (b->depth - common);
+}
+
 /* What turns a side's values into shares. The script divides by the signed sum, if positive. */
 static double share_factor(const pfai_tally *tally, size_t side)
 {
@@ -134,6 +152,10 @@ static bool gather(const pfai_tally *tally, size_t part, blanks *blanks, item *i
 		if (stack + LOOKAHEAD < tally->stacks.count)
 			__builtin_prefetch(tally->stacks.keys[stack + LOOKAHEAD].data);
 		pfai_frames frames = pfai_stack_frames(&tally->stacks, stack);
+		/* A blank leaf may yet be renamed into this part. */
+		if (frames.depth > 0 && frames.at[0] % PFAI_TREE_PARTS != part &&
+		    frames.at[0] != blanks->empty_name)
+			continue;
 		item *item = &items[*count];
 		*item = (struct item){frames.at, (uint32_t)frames.depth, 0,
 				      pfai_tally_stack_sum(tally, stack, 0) * factors[0] -
@@ -151,6 +173,13 @@ static void measure(splitter *splitter, uint32_t count)
 	split(splitter, (group){0, count});
 	while (splitter->pending_count > 0) {
 		group group = splitter->pending[--splitter->pending_count];
+		/* The frames of the next group's stacks lie anywhere in memory. */
+		if (splitter->pending_count > 0)
+			prefetch_group(splitter, splitter->pending[splitter->pending_count - 1]);
+		if (group.end - group.begin == 2) {
+			settle_pair(splitter, group);
+			continue;
+		}
 		pass_common_frames(splitter, group);
 		split(splitter, group);
 	}

@@ -194,7 +194,9 @@ static void set_member(json_t *object, const char *stem, const char *ending, jso
 {
 	char key[64];
 	snprintf(key, sizeof(key), "%s_%s", stem, ending);
-	cli_json_set(object, key, value);
+	/* There are twenty of these in every row, and their keys need no check for UTF-8. */
+	if (json_object_set_new_nocheck(object, key, value) != 0)
+		cli_need(NULL);
 }
 
 static void add_change(json_t *object, const char *stem, const pfa_compare_change *change)

@@ -91,13 +91,16 @@ static pfa_status add_function(pfai_pprof *pprof, const pfai_pprof_field *field)
 	return add_id(pprof, &pprof->function_ids, function.id, "function");
 }
 
-typedef struct line_sink {
-	pfai_pprof *pprof;
-	pfa_status status;
-} line_sink;
-
-static pfa_status store_line(pfai_pprof *pprof, uint64_t function_id)
+static pfa_status add_line(pfai_pprof *pprof, const pfai_pprof_field *line)
 {
+	uint64_t function_id = 0;
+	for (const uint8_t *at = line->start; at < line->end;) {
+		pfai_pprof_field field;
+		at = pfai_pprof_next_field(at, line->end, &field);
+		if (!at)
+			return pfai_pprof_fail_at(pprof, line->start, "a location");
+		function_id = field.tag == pfa_pb_Line_function_id_tag ? field.number : function_id;
+	}
 	PFAI_TRY(charge(pprof, sizeof(function_id)));
 	if (!PFAI_RESERVE(pprof->line_functions, pprof->line_capacity, pprof->line_count + 1))
 		return pfai_nomem(pprof->ctx);
@@ -105,26 +108,36 @@ static pfa_status store_line(pfai_pprof *pprof, uint64_t function_id)
 	return PFA_OK;
 }
 
-static bool on_line(pb_istream_t *stream, const pb_field_t *field, void **argument)
+/* Locations are the other hot loop: through nanopb they took a tenth of a large comparison. */
+static pfa_status read_location(pfai_pprof *pprof, const pfai_pprof_field *message,
+				pfa_pb_Location *location)
 {
-	(void)field;
-	line_sink *sink = *argument;
-	pfa_pb_Line line = {0};
-	if (!pb_decode_ex(stream, pfa_pb_Line_fields, &line, PB_DECODE_NOINIT))
-		return false;
-	sink->status = store_line(sink->pprof, line.function_id);
-	return sink->status == PFA_OK;
+	if (message->wire_type != PB_WT_STRING)
+		return pfai_pprof_fail_at(pprof, message->start, "a location");
+	for (const uint8_t *at = message->start; at < message->end;) {
+		pfai_pprof_field field;
+		at = pfai_pprof_next_field(at, message->end, &field);
+		if (at && field.tag == pfa_pb_Location_id_tag && field.wire_type == PB_WT_VARINT)
+			location->id = field.number;
+		else if (at && field.tag == pfa_pb_Location_mapping_id_tag &&
+			 field.wire_type == PB_WT_VARINT)
+			location->mapping_id = field.number;
+		else if (at && field.tag == pfa_pb_Location_line_tag &&
+			 field.wire_type == PB_WT_STRING)
+			PFAI_TRY(add_line(pprof, &field));
+		else if (!at || field.tag <= pfa_pb_Location_mapping_id_tag ||
+			 field.tag == pfa_pb_Location_line_tag)
+			return pfai_pprof_fail_at(pprof, message->start, "a location");
+	}
+	return PFA_OK;
 }
 
 static pfa_status add_location(pfai_pprof *pprof, const pfai_pprof_field *field)
 {
-	line_sink sink = {pprof, PFA_OK};
-	pfa_pb_Location location = {.line = {.funcs.decode = on_line, .arg = &sink}};
+	pfa_pb_Location location = {0};
 	size_t position = pprof->location_ids.count;
 	size_t first_line = pprof->line_count;
-	if (!pfai_pprof_decode_field(field, pfa_pb_Location_fields, &location))
-		return sink.status ? sink.status
-				   : pfai_pprof_fail_at(pprof, field->start, "a location");
+	PFAI_TRY(read_location(pprof, field, &location));
 	PFAI_TRY(charge(pprof, sizeof(pfai_pprof_location) + sizeof(pfai_pprof_site)));
 	if (!PFAI_RESERVE(pprof->locations, pprof->location_capacity, position + 1))
 		return pfai_nomem(pprof->ctx);

@@ -72,6 +72,7 @@ static const uint8_t *read_dense_sites(sample_reader *reader, const uint8_t *at,
 	if (pprof->location_ids.scattered || pfai_span_end(pprof->bytes) - (const char *)end < 8)
 		return at;
 	size_t known = pprof->location_ids.count;
+	const pfai_pprof_site *frames_of = pprof->sites;
 	uint32_t *site = reader->sites + reader->site_count;
 	for (uint64_t ends = 0; at < end && ends == 0;) {
 		ends = find_varint_ends(at, end - at < 64 ? (size_t)(end - at) : 64);
@@ -85,6 +86,7 @@ static const uint8_t *read_dense_sites(sample_reader *reader, const uint8_t *at,
 				      (bytes >> 2 & 0x1fc000) | (bytes >> 3 & 0xfe00000);
 			if (next - start > 4 || id - 1 >= known)
 				break;
+			__builtin_prefetch(&frames_of[id - 1]);
 			*site++ = id - 1;
 			start = next;
 		}
