@@ -61,6 +61,10 @@ static bool is_runtime(const char *name)
 	static const char names[][16] = {"malloc", "calloc", "realloc", "free",	  "operator new",
 					 "poll",   "select", "sleep",	"usleep", "syscall"};
 	pfai_span text = pfai_span_of(name);
+	/* Python's __init__ and its kin are the program's own. */
+	if (pfai_span_starts(text, "__") &&
+	    (pfai_span_ends(text, "__") || pfai_span_find(text, "__ (")))
+		return false;
 	for (size_t i = 0; i < PFAI_COUNT(prefixes); i++)
 		if (pfai_span_starts(text, prefixes[i]))
 			return true;

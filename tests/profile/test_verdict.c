@@ -174,6 +174,10 @@ TEST(an_unchanged_function_called_more_leads_to_its_caller)
 	assert_string_equal(text_of("%s %s", name_at(3), name_at(4)), "loop main");
 	assert_int_equal(row("loop")->role, PFA_COMPARE_ROLE_ANCESTOR);
 
+	compare_steady("main>__init__ (app.py)>__lll_lock_wait 500",
+		       "main>__init__ (app.py)>__lll_lock_wait 900");
+	assert_string_equal(row("__lll_lock_wait")->caller, "__init__ (app.py)");
+
 	/* The growth splits, and meets again further up. */
 	compare_steady("main>job>x>f>f 500, main>job>y>f 500",
 		       "main>job>x>f>f 800, main>job>y>f 700");
