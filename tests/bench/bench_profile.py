@@ -65,8 +65,10 @@ def run(bench: Bench) -> None:
     bench.at_most("time for ten times the samples", ours.seconds / small.seconds, 12)
     bench.at_most("memory for ten times the samples", ours.megabytes / small.megabytes, 12)
 
-    few, many = measure(*([tool, "--threads", "2", *tenth[:1] * runs, "--vs", *tenth[1:] * runs]
-                          for runs in (3, 30)), runs=1)
+    def repeated(runs: int) -> Command:
+        return [tool, "--threads", "2", *tenth[:1] * runs, "--vs", *tenth[1:] * runs]
+
+    few, many = measure(repeated(3), repeated(30), runs=1)
     bench.at_most("time for ten times the runs", many.seconds / few.seconds, 12)
     bench.at_most("memory for ten times the runs", many.megabytes / few.megabytes, 1.5)
     against_peers(bench, large, ours)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any, Iterator, Optional
 
 CORPUS = Path(sys.argv[1])
 SCRIPT = str(CORPUS / "reference.py")
@@ -30,7 +31,7 @@ FILES = [
 SOUND = ["kl-a:positive", "emd-leaf-a:emd-root-b"]
 
 
-def difference(ours, theirs, where=""):
+def difference(ours: Any, theirs: Any, where: str = "") -> Optional[str]:
     """Where the two first differ, or None."""
     if isinstance(ours, dict) and isinstance(theirs, dict) and ours.keys() == theirs.keys():
         parts = [(ours[key], theirs[key], f"{where}.{key}") for key in ours]
@@ -45,11 +46,11 @@ def difference(ours, theirs, where=""):
     return next(filter(None, (difference(*part) for part in parts)), None)
 
 
-def tool(*arguments):
+def tool(*arguments: str) -> Any:
     return json.loads(subprocess.check_output(["pfa-compare", *arguments]))
 
 
-def script(*arguments):
+def script(*arguments: str) -> Any:
     sys.argv = [SCRIPT, *arguments]
     with contextlib.redirect_stdout(io.StringIO()) as output:
         with contextlib.redirect_stderr(io.StringIO()):
@@ -57,11 +58,11 @@ def script(*arguments):
     return json.loads(output.getvalue())
 
 
-def case_paths(pair):
+def case_paths(pair: str) -> list[str]:
     return [str(CORPUS / f"recorded/cases/{name}.pb.gz") for name in pair.split(":")]
 
 
-def differences():
+def differences() -> Iterator[tuple[list[str], Optional[str]]]:
     real = [[str(CORPUS / name) for name in pair] for pair in FILES]
     commands = [[*paths, "--detailed"] for paths in [*map(case_paths, CASES), *real]]
     commands += [[*paths, "--metric", "samples", "--top-n", "3", "--stack-top-k", "500"]
@@ -77,14 +78,14 @@ def differences():
             yield paths, difference(by_name(ours[key]), by_name(theirs[key]))
 
 
-def by_name(value):
+def by_name(value: Any) -> Any:
     """Tables in the order of their names, since the two break ties differently."""
     if isinstance(value, list):
-        return sorted(value, key=lambda row: row["function"])
+        return sorted(value, key=lambda row: str(row["function"]))
     return {key: by_name(part) for key, part in value.items()} if isinstance(value, dict) else value
 
 
-def main():
+def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["protoc", f"-I{SCHEMA.parent}", f"--python_out={folder}", SCHEMA.name],
                        check=True)

@@ -90,8 +90,12 @@ TEST(planted_regressions_come_first)
 	compare_recorded("go-cpu-noisy", "slow", "");
 	assert_string_equal(name_at(0), "main.checksum");
 	assert_int_equal(summary()->verdict, PFA_COMPARE_REGRESSED);
-	compare_recorded("perf-c-dense", "slow", "");
+	/* These runs differ so much in speed that only the adjustment finds it. */
+	const char *dense = corpus("profile/recorded/perf-c-dense");
+	compare(text_of("%s/[ab]*", dense), text_of("%s/slow-*", dense));
 	assert_string_equal(name_at(0), "blur_rows");
+	assert_int_equal(row("blur_rows")->flat.verdict, PFA_COMPARE_REGRESSED);
+	assert_true(row("blur_rows")->flat.is_speed_adjusted);
 }
 
 TEST(classic_mode_equals_the_script)
