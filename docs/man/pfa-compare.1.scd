@@ -1,0 +1,137 @@
+pfa-compare(1)
+
+# NAME
+
+pfa-compare - say what changed between profiles, and whether it is noise
+
+# SYNOPSIS
+
+*pfa-compare* [_OPTION_]... _BASELINE_ _CANDIDATE_
+
+*pfa-compare* [_OPTION_]... _A1_ _A2_ ... *--vs* _B1_ _B2_ ...
+
+*pfa-compare* *--list-metrics* _PROFILE_...
+
+# DESCRIPTION
+
+*pfa-compare* lists the functions whose cost changed from side A, the baseline, to side B, the
+candidate. With two or more runs on each side it gives each function a 95% interval, an adjusted p
+and a verdict, leads with the causes, and shows the call path that carries each one.
+
+It reads pprof, folded stacks, *perf script* text, simpleperf's *report-sample --protobuf* file, V8
+*.cpuprofile* and speedscope JSON, and tells them by content. Any may be gzipped, a pipe, or *-*. A
+directory stands for the profiles directly in it; its other entries are skipped with a warning.
+
+A function's _flat_ value is what it costs by itself, and its _cum_ value includes what it calls.
+
+# OPTIONS
+
+*libperfanalysis*(7) has the options that all tools share, such as *--output*, *--threads* and
+*--limit*.
+
+*--format* *text*|*json*|*markdown*|*html*|*folded*
+	The default is *text* on a terminal, and *json* in a pipe or with *--output*. *markdown* is
+	for a pull request. *html* is one page with a differential flame graph. *folded* has a
+	stack and its two values on each line.
+
+*--vs*
+	The profiles before it are the baseline's runs, and those after it the candidate's.
+
+## What is compared
+
+*--metric* _NAME_
+	The sample type, such as *alloc_space*, *delay* or *wall*. *cpu* and *samples* also find a
+	type of that meaning under another name. The default is CPU time if both sides have it, else
+	a default type that they share, else the last type that they share. Units are converted.
+
+*--list-metrics*
+	Show each profile's sample types, with their units and totals, as text or, with *--format
+	json*, as JSON.
+
+*--basis* *absolute*|*share*|*rate*
+	*absolute*, the default, compares values, and suits runs that do equal work. *share*
+	compares fractions of each run's total, and suits runs of unequal length. *rate* compares
+	values per second of each run's duration, and suits a service under steady load.
+
+*--focus* _REGEX_
+	Keep only samples with a frame that matches. The expression is sought anywhere in the
+	function's name and, in pprof files, in the paths of its source file and binary. Given more
+	than once, any may match. Totals are those of the samples kept.
+
+*--ignore* _REGEX_
+	Leave out samples with a frame that matches. It may be given more than once.
+
+*--label* _KEY_=_VALUE_
+	Keep only samples with a matching label. _VALUE_ is a number or a range with optional units
+	(*64*, *4kb:*, *1ms:5ms*), or else regular expressions separated by commas. Given more than
+	once, all must match.
+
+*--raw-names*
+	Keep offsets, thread ids, JIT map pids and line numbers in names from text formats. Names in
+	pprof files are never rewritten.
+
+Regular expressions are POSIX extended ones, with RE2's *\\d*, *\\s*, *\\w*, *\\b*, *(?:...)* and a
+leading *(?i)*.
+
+## The verdict
+
+*--fail-above* _PCT_
+	Exit 1 if a significant regression, in a function's flat or cum value or in the total,
+	exceeds _PCT_ percent of the baseline's total. With fewer than two runs on a side, or too
+	few samples to test, the report is written and the exit status is 2.
+
+## The report
+
+*--rows* _N_|*all*
+	How many functions to list (default 20). The verdict and the gate cover all of them.
+
+*--sort* *flat*|*cum*
+	The change that orders the functions without a verdict (default *flat*). Significant
+	functions always come first.
+
+*--top-n* _N_
+	How many of each side's heaviest functions the top-N scores use (default 20).
+
+*--stack-top-k* _K_
+	How many of each side's heaviest stacks the top-K scores use (default 100).
+
+*--detailed*
+	Add those functions and stacks to the text or JSON report.
+
+*--classic*
+	Write the JSON of the Python script that this tool replaces, with its faults and without
+	our additions. It takes one profile a side, and the metric *cpu* (default) or *samples*.
+
+# EXIT STATUS
+
+*0*
+	The report was written, and no gate tripped. A valid profile without samples ends so too.
+
+*1*
+	*--fail-above* tripped.
+
+*2*
+	The command line is wrong, an input is damaged, the sides share no metric, or the gate
+	could not judge.
+
+# EXAMPLES
+
+See what changed between two profiles:
+
+	pfa-compare before.pb.gz after.pb.gz
+
+Fail a job if anything grows by more than 5% of the baseline's total:
+
+	pfa-compare base/ --vs head/ --fail-above 5 --format markdown
+
+Compare the bytes that one endpoint allocates:
+
+	pfa-compare base/ --vs head/ --metric alloc_space --focus handleList
+
+Draw a differential flame graph:
+
+	pfa-compare base/ --vs head/ --format html --output diff.html
+
+# SEE ALSO
+
+*libperfanalysis*(7), *perf-script*(1)
