@@ -70,6 +70,7 @@ static void gdb_variants_find_the_main_thread(void **state)
 	const char *main_thread = "#0  0x01 in pause ()\n#1  main () at a.c:3\n";
 	const char *worker = "#0  0x01 in poll ()\n#1  0x02 in start_thread ()\n";
 	const char *const texts[] = {
+		"#0 0x01 in pause ()\n#1 main () at a.c:3\n",
 		"(gdb) #0  0x01 in pause ()\n        n = 1\nNo locals.\n#1  main () at a.c:3\n",
 		text_of("Thread 1 (process 9):\n%sThread 2 (LWP 10):\n%s", main_thread, worker),
 		text_of("Thread 1.2 (LWP 10):\n%sThread 1.1 (LWP 9):\n%s", worker, main_thread),
@@ -252,6 +253,10 @@ static void each_failure_has_its_reason(void **state)
 		{PYTHON_THREAD PYTHON_MAIN, "spliced"},
 		{"[\n{\"frames\": [\n", "unreadable (rank1:"},
 		{REPORT_TITLE REPORT_END, "no GPU kernel"},
+		{"--- Group 2 (4 wavefront(s)) ---\n    #0  f ()\n" REPORT_END,
+		 "first groups are lost"},
+		{"    #0 0x55 in f a.c:3\n    #1 0x7f in g (/lib/libc.so.6+0x2d)\n",
+		 "no stack dump\n"},
 		{"\177ELF\2\1\1", "gdb -batch"},
 		{"\x28\xb5\x2f\xfd....", "zstd -dc"},
 	};

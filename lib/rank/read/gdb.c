@@ -84,14 +84,27 @@ static pfai_span without_prompt(pfai_span text)
 	return text;
 }
 
+static bool may_be_frame(pfai_span text)
+{
+	return pfai_span_starts(text, "0x") || pfai_span_starts(text, "<") ||
+	       pfai_span_find(text, " (");
+}
+
+static bool is_surely_frame(pfai_span text)
+{
+	return pfai_span_ends(text, " ()") || pfai_span_find(text, ") at ") ||
+	       pfai_span_find(text, ") from ");
+}
+
 static bool take_frame_number(pfai_span *text, uint32_t *number)
 {
 	pfai_span rest = *text;
-	if (!rank_take_field(&rest, "#", number) || !pfai_take(&rest, *number < 10 ? "  " : " "))
+	if (!rank_take_field(&rest, "#", number) || !pfai_take(&rest, " "))
 		return false;
+	/* gdb pads the number to two columns. Sanitizers, whose frames look much alike, do not. */
+	bool padded = *number >= 10 || pfai_span_starts(rest, " ");
 	rest = pfai_trim_start(rest);
-	if (!pfai_span_starts(rest, "0x") && !pfai_span_starts(rest, "<") &&
-	    !pfai_span_find(rest, " ("))
+	if (padded ? !may_be_frame(rest) : !is_surely_frame(rest))
 		return false;
 	*text = rest;
 	return true;

@@ -183,6 +183,11 @@ static bool read_heading(rank_scan *scan, rank_dump *dump, pfai_span text)
 		return false;
 	if (phase == IN_HEADER && dump->phase != UNSTARTED && !scan->classic)
 		pfai_rank_dump_restart(scan, dump);
+	bool lacks_start = dump->phase == UNSTARTED && phase == IN_GROUP &&
+			   !pfai_span_starts(text, "--- Group 1 ");
+	if (lacks_start && !scan->classic)
+		pfai_rank_dump_break(scan, dump, PFA_COALESCE_CUT_SHORT,
+				     "its first groups are lost");
 	end_part(scan, dump);
 	dump->phase = phase;
 	dump->value = wavefronts;
