@@ -41,11 +41,10 @@ function add(parent, tag, className = "", text = "") {
   return element;
 }
 
-const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
-const THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
-
+// Not Intl.NumberFormat, whose set-up is a tenth of a large page's opening time.
 function formatNumber(value) {
-  return (value >= 100 ? GROUPED : THREE_DIGITS).format(value);
+  if (value < 100) return String(Number(value.toPrecision(3)));
+  return value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 function formatMagnitude(value, shareSuffix) {

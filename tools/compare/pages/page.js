@@ -61,7 +61,7 @@ function showVerdict() {
     add(item, "div", "name path", finding.path);
   });
   const more = functions.filter((fn) => fn.role === "cause").length - data.findings.length;
-  if (more) add(byId("notes"), "p", "", `The table has ${GROUPED.format(more)} more.`);
+  if (more) add(byId("notes"), "p", "", `The table has ${formatNumber(more)} more.`);
   if (data.caveat) add(byId("notes"), "p", "", data.caveat);
   for (const warning of data.warnings) add(byId("warnings"), "li", "", warning);
 }
@@ -81,7 +81,7 @@ showVerdict();
 byId("fade-label").hidden = byId("marks").hidden = !data.judged;
 byId("fade").checked = graph.fade = data.judged;
 if (data.pruned)
-  byId("pruned").textContent = `This page holds the ${GROUPED.format(graph.frames.length - 1)} ` +
+  byId("pruned").textContent = `This page holds the ${formatNumber(graph.frames.length - 1)} ` +
     "heaviest frames. The rest count toward their callers; --focus gives a closer look.";
 
 offerChoice(byId("width"), "both", (name) => graph.setWidth(name));

@@ -73,8 +73,8 @@ class FunctionTable {
     const omitted = data.function_count - this.rows.length;
     byId("more").hidden = shown.length === rows.length;
     byId("row-count").textContent =
-      `${GROUPED.format(shown.length)} of ${GROUPED.format(rows.length)} functions.` +
-      (omitted ? ` Another ${GROUPED.format(omitted)} changed less and are not in this page.` : "");
+      `${formatNumber(shown.length)} of ${formatNumber(rows.length)} functions.` +
+      (omitted ? ` Another ${formatNumber(omitted)} changed less and are not in this page.` : "");
   }
 
   addRow(row, fn, largest) {
