@@ -118,6 +118,17 @@ static void memory_follows_distinct_stacks_not_bytes(void **state)
 	assert_contains(wide.out, "Suspect: rank 777\n");
 }
 
+static void a_huge_name_is_not_copied_into_every_reason(void **state)
+{
+	(void)state;
+	run_result named = coalesce_capped(
+		"awk 'BEGIN { f = \"x\"; while (length(f) < 5000) f = f f; for (r = 0; r < 9; r++) "
+		"print r \": #0  \" (r ? f : \"f\") \" ()\" }'",
+		"--format json");
+	assert_exit(named, 0);
+	assert_contains(named.out, "xxx.... The paths part");
+}
+
 static void every_rank_may_be_somewhere_else(void **state)
 {
 	(void)state;
@@ -138,6 +149,7 @@ int main(void)
 		cmocka_unit_test(lines_built_to_be_searched_twice_are_not),
 		cmocka_unit_test(memory_follows_the_ranks_seen_not_their_numbers),
 		cmocka_unit_test(memory_follows_distinct_stacks_not_bytes),
+		cmocka_unit_test(a_huge_name_is_not_copied_into_every_reason),
 		cmocka_unit_test(every_rank_may_be_somewhere_else),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

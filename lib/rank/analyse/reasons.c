@@ -7,7 +7,10 @@
 enum {
 	/* A longer run of frames shows its first ones and its last. */
 	BRANCH_FRAMES = 4,
-	SUSPECTS_IN_VERDICT = 3
+	SUSPECTS_IN_VERDICT = 3,
+	/* Every reason names the crowd's function, so its length must not be the input's choice. */
+	LONGEST_NAME_READ = 4096,
+	LONGEST_NAME_WRITTEN = 120
 };
 
 static uint32_t line_at(const rank_path *path, size_t at)
@@ -17,12 +20,20 @@ static uint32_t line_at(const rank_path *path, size_t at)
 
 static void write_name(rank_analysis *a, const char *function)
 {
-	pfai_rank_add_brief_name(&a->text, pfai_span_of(function));
+	size_t end = a->text.size + LONGEST_NAME_WRITTEN;
+	pfai_rank_add_brief_name(&a->text,
+				 (pfai_span){function, strnlen(function, LONGEST_NAME_READ)});
+	if (a->text.size <= end)
+		return;
+	while (end > 0 && (a->text.data[end] & 0xc0) == 0x80)
+		end--;
+	a->text.size = end;
+	pfai_buf_add_text(&a->text, "...");
 }
 
 static void write_place(rank_analysis *a, const rank_path *path, size_t at)
 {
-	pfai_rank_write(a, "%s", path->frames[at]->file);
+	pfai_rank_write(a, "%.*s", LONGEST_NAME_WRITTEN, path->frames[at]->file);
 	if (line_at(path, at))
 		pfai_rank_write(a, ":%" PRIu32, line_at(path, at));
 }

@@ -4,6 +4,7 @@
 #include "rank/read/tags.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 
 /* The output of one process: the file's untagged lines, or those under one tag. */
@@ -120,6 +121,7 @@ static bool read_file_marker(shared_log *log, channel *from, pfai_span line, pfa
 	if (pfai_take(&text, file_begins)) {
 		begin_part(log, from);
 		from->in_file = true;
+		text.size = text.size < PATH_MAX ? text.size : PATH_MAX;
 		from->dump.record.source =
 			pfai_rank_add_source(log->scan->model, text, RANK_NONE, true);
 		return true;
