@@ -41,6 +41,8 @@ struct pfa_compare {
 	pfai_row *rows;
 	uint32_t *order;
 	size_t row_count;
+	/* Each name's place in byte order, which breaks ties without comparing long names again. */
+	uint32_t *name_ranks;
 	/* B's speed over A's where that was taken out of the tests, else 1. */
 	double drift;
 

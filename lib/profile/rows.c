@@ -47,10 +47,30 @@ static pfa_compare_presence presence_of(const pfai_function_tally *function)
 	return function->cum[1].seen ? PFA_COMPARE_NEW : PFA_COMPARE_GONE;
 }
 
+static int compare_names(const void *left, const void *right, void *user)
+{
+	const pfai_row *rows = user;
+	return strcmp(rows[*(const uint32_t *)left].function.name,
+		      rows[*(const uint32_t *)right].function.name);
+}
+
+/* `order` is free until the rows are ordered. */
+static void rank_names(pfa_compare *result, size_t count)
+{
+	for (uint32_t name = 0; name < count; name++)
+		result->order[name] = name;
+	qsort_r(result->order, count, sizeof(*result->order), compare_names, result->rows);
+	for (uint32_t rank = 0; rank < count; rank++)
+		result->name_ranks[result->order[rank]] = rank;
+}
+
 pfa_status pfai_profile_make_rows(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare *result)
 {
 	result->rows = calloc(tally->function_count + 1, sizeof(*result->rows));
-	if (!result->rows)
+	result->order = pfai_arena_array(&result->arena, tally->function_count, sizeof(uint32_t));
+	result->name_ranks =
+		pfai_arena_array(&result->arena, tally->function_count, sizeof(uint32_t));
+	if (!result->rows || !result->order || !result->name_ranks)
 		return pfai_nomem(ctx);
 	for (size_t name = 0; name < tally->function_count; name++) {
 		const pfai_function_tally *sums = &tally->functions[name];
@@ -61,6 +81,7 @@ pfa_status pfai_profile_make_rows(pfa_ctx *ctx, const pfai_tally *tally, pfa_com
 			.presence = presence_of(sums),
 		};
 	}
+	rank_names(result, tally->function_count);
 	result->summary.basis = tally->opts->basis;
 	result->summary.total = make_change(tally, &tally->sides[0].total, &tally->sides[1].total);
 	return PFA_OK;
@@ -69,8 +90,7 @@ pfa_status pfai_profile_make_rows(pfa_ctx *ctx, const pfai_tally *tally, pfa_com
 /* Compared in this order; the highest comes first. */
 typedef struct sort_key {
 	double values[4];
-	const char *name;
-	uint32_t id;
+	uint32_t name_rank, id;
 } sort_key;
 
 static int compare_keys(const void *left, const void *right)
@@ -80,11 +100,12 @@ static int compare_keys(const void *left, const void *right)
 	for (size_t i = 0; i < PFAI_COUNT(a->values); i++)
 		if (a->values[i] != b->values[i])
 			return a->values[i] > b->values[i] ? -1 : 1;
-	return strcmp(a->name, b->name);
+	return (a->name_rank > b->name_rank) - (a->name_rank < b->name_rank);
 }
 
-static sort_key key_of(const pfai_row *row, uint32_t id, pfa_compare_sort sort)
+static sort_key key_of(const pfa_compare *result, uint32_t id, pfa_compare_sort sort)
 {
+	const pfai_row *row = &result->rows[id];
 	const pfa_compare_function *function = &row->function;
 	bool by_flat = sort == PFA_COMPARE_SORT_FLAT;
 	const pfa_compare_change *first = by_flat ? &function->flat : &function->cum;
@@ -92,13 +113,13 @@ static sort_key key_of(const pfai_row *row, uint32_t id, pfa_compare_sort sort)
 	if (function->role == PFA_COMPARE_ROLE_NONE)
 		return (sort_key){
 			{0, fabs(first->difference), fabs(second->difference), fabs(first->after)},
-			function->name,
+			result->name_ranks[id],
 			id};
 	bool regressed = function->flat.verdict == PFA_COMPARE_REGRESSED ||
 			 function->cum.verdict == PFA_COMPARE_REGRESSED;
 	double group = PFA_COMPARE_ROLE_ANCESTOR + 1 - (double)function->role;
 	return (sort_key){
-		{group, regressed, row->rank, fabs(first->difference)}, function->name, id};
+		{group, regressed, row->rank, fabs(first->difference)}, result->name_ranks[id], id};
 }
 
 /* A function whose values cancel out has no row, as in pprof, unless a stack must point to it. */
@@ -127,14 +148,13 @@ static size_t find_heaviest(const pfa_compare *result)
 
 pfa_status pfai_profile_order_rows(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare *result)
 {
-	result->order = pfai_arena_array(&result->arena, tally->function_count, sizeof(uint32_t));
-	sort_key *keys = result->order ? calloc(tally->function_count + 1, sizeof(*keys)) : NULL;
+	sort_key *keys = calloc(tally->function_count + 1, sizeof(*keys));
 	if (!keys)
 		return pfai_nomem(ctx);
 	size_t count = 0;
 	for (uint32_t name = 0; name < tally->function_count; name++)
 		if (is_listed(tally, &result->rows[name].function, name))
-			keys[count++] = key_of(&result->rows[name], name, tally->opts->sort);
+			keys[count++] = key_of(result, name, tally->opts->sort);
 	qsort(keys, count, sizeof(*keys), compare_keys);
 	for (size_t i = 0; i < count; i++)
 		result->order[i] = keys[i].id;

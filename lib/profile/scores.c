@@ -13,6 +13,7 @@ typedef struct column {
 	const pfai_tally *tally;
 	pfa_compare_list list;
 	size_t side;
+	const uint32_t *name_ranks;
 } column;
 
 typedef struct candidate {
@@ -54,14 +55,19 @@ static double value_of(const pfai_tally *tally, pfa_compare_list list, size_t si
 	return value_in((column){tally, list, side}, id, &seen);
 }
 
-static int compare_stack_names(const pfai_tally *tally, size_t left, size_t right)
+static int compare_names(const column *column, uint32_t a, uint32_t b)
 {
-	pfai_frames a = pfai_stack_frames(&tally->stacks, left);
-	pfai_frames b = pfai_stack_frames(&tally->stacks, right);
+	return (column->name_ranks[a] > column->name_ranks[b]) -
+	       (column->name_ranks[a] < column->name_ranks[b]);
+}
+
+static int compare_stack_names(const column *column, size_t left, size_t right)
+{
+	pfai_frames a = pfai_stack_frames(&column->tally->stacks, left);
+	pfai_frames b = pfai_stack_frames(&column->tally->stacks, right);
 	for (size_t i = 0; i < a.depth && i < b.depth; i++)
 		if (a.at[i] != b.at[i])
-			return strcmp(pfai_tally_name(tally, a.at[i]),
-				      pfai_tally_name(tally, b.at[i]));
+			return compare_names(column, a.at[i], b.at[i]);
 	return (a.depth > b.depth) - (a.depth < b.depth);
 }
 
@@ -76,8 +82,8 @@ static int compare_candidates(const void *left, const void *right, void *user)
 	if (column->tally->opts->classic)
 		return (a->seen > b->seen) - (a->seen < b->seen);
 	if (column->list == PFA_COMPARE_TOP_STACKS)
-		return compare_stack_names(column->tally, a->id, b->id);
-	return strcmp(pfai_tally_name(column->tally, a->id), pfai_tally_name(column->tally, b->id));
+		return compare_stack_names(column, a->id, b->id);
+	return compare_names(column, a->id, b->id);
 }
 
 static void keep_best(column *column, selection *top, size_t wanted)
@@ -215,7 +221,7 @@ static pfa_status score_list(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare_
 	pfa_status status = PFA_OK;
 	for (size_t side = 0; status == PFA_OK && side < 2; side++) {
 		pfa_compare_source *source = &result->sources[side];
-		column column = {tally, list, side};
+		column column = {tally, list, side, result->name_ranks};
 		size_t present = 0;
 		status = select_top(column, wanted, &top[side], &present)
 				 ? make_list(ctx, column, &top[side], result)

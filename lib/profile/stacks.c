@@ -3,13 +3,6 @@
 
 #include <stdlib.h>
 
-static int compare_names(const void *left, const void *right, void *user)
-{
-	const pfai_row *rows = user;
-	return strcmp(rows[*(const uint32_t *)left].function.name,
-		      rows[*(const uint32_t *)right].function.name);
-}
-
 /* While they are sorted, frames are ranks in the order of names. */
 static int compare_stacks(const void *left, const void *right)
 {
@@ -66,28 +59,19 @@ static void take_stacks(pfai_tally *tally, pfa_compare *result)
 	tally->stacks.arena = tally->adopted = (pfai_arena){0};
 }
 
-static void sort_stacks(pfa_compare *result, uint32_t *by_rank, uint32_t *by_name)
-{
-	memcpy(by_rank, result->order, result->row_count * sizeof(*by_rank));
-	qsort_r(by_rank, result->row_count, sizeof(*by_rank), compare_names, result->rows);
-	for (uint32_t rank = 0; rank < result->row_count; rank++)
-		by_name[by_rank[rank]] = rank;
-	renumber(result, by_name);
-	qsort(result->stacks, result->stack_count, sizeof(*result->stacks), compare_stacks);
-	for (uint32_t position = 0; position < result->row_count; position++)
-		by_rank[by_name[result->order[position]]] = position;
-	renumber(result, by_rank);
-}
-
 pfa_status pfai_profile_keep_stacks(pfa_ctx *ctx, pfai_tally *tally, pfa_compare *result)
 {
 	result->stacks = calloc(tally->stacks.count + 1, sizeof(*result->stacks));
-	uint32_t *numbers = calloc(2 * tally->function_count + 1, sizeof(*numbers));
-	bool allocated = result->stacks && numbers;
+	uint32_t *positions = calloc(tally->function_count + 1, sizeof(*positions));
+	bool allocated = result->stacks && positions;
 	if (allocated) {
 		take_stacks(tally, result);
-		sort_stacks(result, numbers, numbers + tally->function_count);
+		renumber(result, result->name_ranks);
+		qsort(result->stacks, result->stack_count, sizeof(*result->stacks), compare_stacks);
+		for (uint32_t position = 0; position < result->row_count; position++)
+			positions[result->name_ranks[result->order[position]]] = position;
+		renumber(result, positions);
 	}
-	free(numbers);
+	free(positions);
 	return allocated ? PFA_OK : pfai_nomem(ctx);
 }
