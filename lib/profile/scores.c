@@ -236,11 +236,11 @@ static pfa_status score_list(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare_
 	return status;
 }
 
-static double signed_sum(const pfai_tally *tally, pfa_compare_list list, size_t side)
+static double flat_total(const pfai_tally *tally, size_t side)
 {
 	double sum = 0;
-	for (size_t id = 0; id < column_size((column){tally, list, side}); id++)
-		sum += value_of(tally, list, side, id);
+	for (size_t id = 0; id < tally->function_count; id++)
+		sum += value_of(tally, PFA_COMPARE_TOP_FLAT, side, id);
 	return sum;
 }
 
@@ -251,8 +251,7 @@ static double divergence_term(double p, double q)
 
 static void score_distributions(const pfai_tally *tally, pfa_compare_scores *scores)
 {
-	double totals[2] = {signed_sum(tally, PFA_COMPARE_TOP_FLAT, 0),
-			    signed_sum(tally, PFA_COMPARE_TOP_FLAT, 1)};
+	double totals[2] = {flat_total(tally, 0), flat_total(tally, 1)};
 	cosine sums = {0};
 	scores->js_divergence = scores->kl_a_to_b = scores->kl_b_to_a = 0;
 	for (size_t id = 0; id < tally->function_count; id++) {
@@ -281,8 +280,8 @@ pfa_status pfai_profile_score(pfa_ctx *ctx, const pfai_tally *tally, pfa_compare
 		source->function_total = pfai_amount_real(tally->sides[side].total.sum);
 		source->stack_total = source->function_total;
 		if (tally->opts->classic) {
-			source->function_total = signed_sum(tally, PFA_COMPARE_TOP_FLAT, side);
-			source->stack_total = signed_sum(tally, PFA_COMPARE_TOP_STACKS, side);
+			source->function_total = flat_total(tally, side);
+			source->stack_total = tally->sides[side].stack_total;
 		}
 	}
 	pfa_compare_scores *scores = &result->scores;

@@ -176,6 +176,7 @@ static bool add_value(merger *merger, size_t stack, uint32_t id)
 	pfai_side_tally *side = &merger->tally->sides[merger->side];
 	pfai_amount value = value_of(merger, stack);
 	pfai_amount level = {0, pfai_amount_real(value) * merger->to_level};
+	side->stack_total += pfai_amount_real(value);
 	return id != PFAI_NO_ID && pfai_values_add(&side->sums, id, value) &&
 	       (merger->tally->opts->basis == PFA_COMPARE_ABSOLUTE ||
 		pfai_values_add(&side->levels, id, level));

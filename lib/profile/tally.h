@@ -30,6 +30,8 @@ typedef struct pfai_side_tally {
 	pfai_values sums, levels, seen;
 	pfai_series total;
 	pfai_amount magnitude;
+	/* Of `sums`, with their signs. */
+	double stack_total;
 	double samples;
 	bool samples_unknown, has_negative;
 	/* Sums over the runs that record them, and how many do. */

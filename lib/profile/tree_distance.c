@@ -116,10 +116,11 @@ static void settle_pair(splitter *splitter, group group)
 /* What turns a side's values into shares. The script divides by the signed sum, if positive. */
 static double share_factor(const pfai_tally *tally, size_t side)
 {
-	double total = 0;
-	for (size_t stack = 0; stack < tally->stacks.count; stack++) {
-		double value = pfai_tally_stack_sum(tally, stack, side);
-		total += tally->opts->classic ? value : fabs(value);
+	double total = tally->sides[side].stack_total;
+	if (tally->sides[side].has_negative && !tally->opts->classic) {
+		total = 0;
+		for (size_t stack = 0; stack < tally->stacks.count; stack++)
+			total += fabs(pfai_tally_stack_sum(tally, stack, side));
 	}
 	return total > 0 ? 1 / total : 0;
 }

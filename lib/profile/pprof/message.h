@@ -101,7 +101,7 @@ typedef struct pfai_pprof_field {
 } pfai_pprof_field;
 
 /*
- * Steps over one field; NULL if it is damaged. The walk over a profile's fields and samples is the
+ * Steps over one field; NULL if it is damaged. The walk over samples and locations is the
  * hot loop, and nanopb's callbacks are not told the wire type.
  */
 static inline const uint8_t *pfai_pprof_next_field(const uint8_t *at, const uint8_t *end,
