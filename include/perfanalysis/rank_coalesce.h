@@ -77,15 +77,17 @@ typedef enum pfa_coalesce_note_kind {
 
 /** Consecutive ranks. Frozen. @since 1.0 */
 typedef struct pfa_coalesce_range {
-	/** Both are included. */
-	uint64_t first, last;
+	/** The lowest rank. */
+	uint64_t first;
+	/** The highest rank, which is included. */
+	uint64_t last;
 } pfa_coalesce_range;
 
 /** A process that has no rank number. Frozen. @since 1.0 */
 typedef struct pfa_coalesce_process {
 	/** The name of its file, and its tag there if it has one. */
 	const char *label;
-	/** 0 when unknown. */
+	/** Its process id; 0 when unknown. */
 	uint64_t pid;
 } pfa_coalesce_process;
 
@@ -99,9 +101,11 @@ typedef struct pfa_coalesce_ranks {
 	uint64_t count;
 	/** The ranks, in rising order. */
 	const pfa_coalesce_range *ranges;
+	/** How many ranges there are; may be 0. */
 	size_t range_count;
 	/** The processes, in the order of the inputs. */
 	const pfa_coalesce_process *processes;
+	/** How many processes there are; may be 0. */
 	size_t process_count;
 } pfa_coalesce_ranks;
 
@@ -121,9 +125,11 @@ typedef struct pfa_coalesce_frame {
 typedef struct pfa_coalesce_pattern {
 	/** The ranks that show it. */
 	const pfa_coalesce_ranks *ranks;
+	/** Whether those are all, several or one of the compared ranks. */
 	pfa_coalesce_scope scope;
-	/** Outermost first. */
+	/** The frames that are compared, outermost first. */
 	const pfa_coalesce_frame *const *frames;
+	/** How many frames there are. */
 	size_t frame_count;
 	/** The communication function that it waits in; NULL if it is outside that library. */
 	const char *waits_in;
@@ -135,17 +141,20 @@ typedef struct pfa_coalesce_pattern {
 
 /** Ranks that are in the same place. Frozen. @since 1.0 */
 typedef struct pfa_coalesce_class {
+	/** Its members; never empty. No rank is in two classes. */
 	const pfa_coalesce_ranks *ranks;
 	/**
 	 * The main thread's stack, or one for each distinct group of wavefronts; at least one. The
 	 * first is the one that best sets the class apart from the largest.
 	 */
 	const pfa_coalesce_pattern *const *patterns;
+	/** How many patterns there are. */
 	size_t pattern_count;
 } pfa_coalesce_class;
 
 /** Ranks to look at. No rank is in two suspects. Frozen. @since 1.0 */
 typedef struct pfa_coalesce_suspect {
+	/** The ranks that the reason holds for; never empty. */
 	const pfa_coalesce_ranks *ranks;
 	/** Why, in sentences for people. The wording may change. */
 	const char *reason;
@@ -157,7 +166,9 @@ typedef struct pfa_coalesce_suspect {
 
 /** Ranks that have no stack to compare, for one reason. Frozen. @since 1.0 */
 typedef struct pfa_coalesce_unusable {
+	/** The ranks that the reason holds for; never empty. */
 	const pfa_coalesce_ranks *ranks;
+	/** The kind of reason. Later versions may add kinds. */
 	pfa_coalesce_problem problem;
 	/** The same for people, with the debugger's or the system's words where they help. */
 	const char *reason;
@@ -165,7 +176,9 @@ typedef struct pfa_coalesce_unusable {
 
 /** A fact about some ranks, beside their stacks. Frozen. @since 1.0 */
 typedef struct pfa_coalesce_note {
+	/** The ranks that it is true of; never empty. */
 	const pfa_coalesce_ranks *ranks;
+	/** What the text and the value mean. */
 	pfa_coalesce_note_kind kind;
 	/** "" for a kind that has no text. */
 	const char *text;
@@ -175,6 +188,7 @@ typedef struct pfa_coalesce_note {
 
 /** A frame of the merged call tree. Frozen. @since 1.0 */
 typedef struct pfa_coalesce_node {
+	/** The call that the node stands for; never NULL. */
 	const pfa_coalesce_frame *frame;
 	/** 0 for an outermost frame. The caller is the nearest earlier node that is one less. */
 	size_t depth;
@@ -190,7 +204,7 @@ typedef struct pfa_coalesce_node {
 } pfa_coalesce_node;
 
 /** The job as a whole. Frozen. @since 1.0 */
-typedef struct pfa_coalesce_job {
+typedef struct pfa_coalesce_summary {
 	/** One line for people: the first suspects, or that no rank stands out and why. */
 	const char *verdict;
 	/** The ranks and processes in the inputs, with or without a stack. */
@@ -201,7 +215,7 @@ typedef struct pfa_coalesce_job {
 	const pfa_coalesce_ranks *missing;
 	/** Where the rank numbers came from, for people; "" if there are none. */
 	const char *rank_rule;
-} pfa_coalesce_job;
+} pfa_coalesce_summary;
 
 /**
  * Options with every default.
@@ -291,7 +305,7 @@ PFA_API pfa_status pfa_coalesce_reader_result(pfa_ctx *ctx, const pfa_coalesce_r
 PFA_API void pfa_coalesce_reader_free(pfa_coalesce_reader *reader);
 
 /** The verdict and the job's ranks; never NULL. @since 1.0 */
-PFA_API const pfa_coalesce_job *pfa_coalesce_summary(const pfa_coalesce *result);
+PFA_API const pfa_coalesce_summary *pfa_coalesce_get_summary(const pfa_coalesce *result);
 /** Damaged, stray and doubled files, and doubts about rank numbers. @since 1.0 */
 PFA_API const pfa_warnings *pfa_coalesce_warnings(const pfa_coalesce *result);
 

@@ -11,9 +11,9 @@ void pfa_coalesce_free(pfa_coalesce *result)
 	free(result);
 }
 
-const pfa_coalesce_job *pfa_coalesce_summary(const pfa_coalesce *result)
+const pfa_coalesce_summary *pfa_coalesce_get_summary(const pfa_coalesce *result)
 {
-	return &result->job;
+	return &result->summary;
 }
 
 const pfa_warnings *pfa_coalesce_warnings(const pfa_coalesce *result)

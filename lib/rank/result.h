@@ -8,7 +8,7 @@
 #include <perfanalysis/rank_coalesce.h>
 
 struct pfa_coalesce {
-	pfa_coalesce_job job;
+	pfa_coalesce_summary summary;
 	pfa_coalesce_suspect *suspects;
 	pfa_coalesce_class *classes;
 	pfa_coalesce_pattern *patterns;

@@ -19,7 +19,7 @@ static void digest_ranks(uint64_t *digest, const pfa_coalesce_ranks *ranks, cons
 
 static void digest_result(uint64_t *digest, const pfa_coalesce *result)
 {
-	const pfa_coalesce_job *summary = pfa_coalesce_summary(result);
+	const pfa_coalesce_summary *summary = pfa_coalesce_get_summary(result);
 	digest_ranks(digest, summary->seen, summary->verdict);
 	digest_ranks(digest, summary->missing, summary->rank_rule);
 	const pfa_coalesce_suspect *suspect;

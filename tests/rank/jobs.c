@@ -50,8 +50,8 @@ static const char *outline_of(const pfa_coalesce *result)
 		put_ranks(out, "classes", i, pfa_coalesce_class_at(result, i)->ranks);
 	for (size_t i = 0; i < pfa_coalesce_unusable_count(result); i++)
 		put_ranks(out, "unusable", i, pfa_coalesce_unusable_at(result, i)->ranks);
-	if (pfa_coalesce_summary(result)->missing->count)
-		put_ranks(out, "missing", 0, pfa_coalesce_summary(result)->missing);
+	if (pfa_coalesce_get_summary(result)->missing->count)
+		put_ranks(out, "missing", 0, pfa_coalesce_get_summary(result)->missing);
 	return finish(&w);
 }
 
@@ -99,7 +99,7 @@ answer answer_of(pfa_ctx *ctx, pfa_status status, pfa_coalesce *result)
 		return (answer){status, "refused", message, "", "", "", message};
 	}
 	answer a = {status, outline_of(result),
-		    text_of("%s", pfa_coalesce_summary(result)->verdict), stacks_of(result)};
+		    text_of("%s", pfa_coalesce_get_summary(result)->verdict), stacks_of(result)};
 	describe(result, &a);
 	pfa_coalesce_free(result);
 	return a;

@@ -10,4 +10,4 @@ test_programs += {
 }
 corpus_programs += {'rank-corpus': [files('corpus.c'), rank_jobs]}
 fault_programs += {'rank-faults': files('faults.c')}
-fuzz_targets += {'rank': {'sources': files('../fuzz/rank.c'), 'seeds': ['rank']}}
+fuzz_targets += {'rank-dumps': {'sources': files('../fuzz/rank_dumps.c'), 'seeds': ['rank']}}

@@ -95,7 +95,7 @@ void write_classic(const cli_page *page, bool on_terminal, const char *directory
 					"\033[36m",
 					{"\033[1;32m", "\033[1;33m", "\033[1;31m"}};
 	classic_page classic = {page->out, page->color ? &colored : &plain, on_terminal};
-	const pfa_coalesce_ranks *all = pfa_coalesce_summary(result)->seen;
+	const pfa_coalesce_ranks *all = pfa_coalesce_get_summary(result)->seen;
 	size_t pattern_count = pfa_coalesce_pattern_count(result);
 
 	put_heading(&classic, "Cross-Rank Deadlock Analysis");

@@ -45,7 +45,7 @@ static void put_absent(FILE *out, size_t id, const pfa_coalesce_ranks *ranks, co
 
 void write_dot(FILE *out, const pfa_coalesce *result)
 {
-	const pfa_coalesce_job *job = pfa_coalesce_summary(result);
+	const pfa_coalesce_summary *job = pfa_coalesce_get_summary(result);
 	fputs("digraph stacks {\n\tnode [shape=box, fontname=Helvetica];\n"
 	      "\tedge [fontname=Helvetica];\n\tjob [shape=plaintext, ",
 	      out);

@@ -108,7 +108,7 @@ static void add_notes(json_t *array, const pfa_coalesce *result)
 
 void write_json(FILE *out, const pfa_coalesce *result)
 {
-	const pfa_coalesce_job *job = pfa_coalesce_summary(result);
+	const pfa_coalesce_summary *job = pfa_coalesce_get_summary(result);
 	json_t *root = cli_need(json_object());
 	cli_json_set(root, "verdict", cli_json_text(job->verdict));
 	add_suspects(add_array(root, "suspects"), result);

@@ -48,7 +48,7 @@ static const cli_tool tool = {
 		"  pfa-coalesce --wait-frame all_reduce worker-*.log\n"
 		"  pfa-coalesce --format dot dumps/ | dot -Tsvg > hang.svg\n"
 		"\n"
-		"Exit status: 0 with a report, whether or not a rank stands out; 1 on any error.\n",
+		"Exit codes: 0 with a report, whether or not a rank stands out; 1 on any error.\n",
 	.options = options,
 	.formats = (const char *const[]){"text", "json", "dot", NULL},
 	.has_workers = true,

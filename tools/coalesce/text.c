@@ -33,7 +33,7 @@ static void put_suspects(const report *r)
 	size_t count = pfa_coalesce_suspect_count(r->result);
 	size_t shown = rows_to_show(r, count, SUSPECT_ROWS);
 	cli_paragraph(r->page, count ? CLI_RED : CLI_BOLD, "", "%s",
-		      pfa_coalesce_summary(r->result)->verdict);
+		      pfa_coalesce_get_summary(r->result)->verdict);
 	for (size_t i = 0; i < shown; i++) {
 		const pfa_coalesce_suspect *suspect = pfa_coalesce_suspect_at(r->result, i);
 		const pfa_coalesce_ranks *ranks = suspect->ranks;
@@ -54,7 +54,7 @@ static void put_suspects(const report *r)
 
 static void put_absent(const report *r)
 {
-	const pfa_coalesce_ranks *missing = pfa_coalesce_summary(r->result)->missing;
+	const pfa_coalesce_ranks *missing = pfa_coalesce_get_summary(r->result)->missing;
 	size_t count = pfa_coalesce_unusable_count(r->result);
 	size_t shown = rows_to_show(r, count, UNUSABLE_ROWS);
 	if (count || missing->count)
@@ -134,7 +134,7 @@ static void put_notes(const report *r, pfa_coalesce_note_kind kind, const char *
 
 static void put_footer(const report *r)
 {
-	const pfa_coalesce_job *job = pfa_coalesce_summary(r->result);
+	const pfa_coalesce_summary *job = pfa_coalesce_get_summary(r->result);
 	size_t classes = pfa_coalesce_class_count(r->result);
 	cli_print(r->page, CLI_PLAIN, "\n");
 	cli_paragraph(r->page, CLI_DIM, "", "Compared %s of %s, in %zu class%s. %s%s.",

@@ -67,7 +67,7 @@ static pfa_status form_cohorts(rank_analysis *a)
 			pfai_rank_set_add(a, &cohort->set, i);
 		pfai_rank_set_add(a, &compared, i);
 	}
-	pfa_coalesce_job *job = &a->result->job;
+	pfa_coalesce_summary *job = &a->result->summary;
 	a->compared = pfai_rank_set_size(&compared);
 	job->seen = pfai_rank_publish(a, &seen);
 	job->compared =

@@ -209,8 +209,8 @@ static void publish_job(rank_analysis *a, const labelled *ranks, const pfa_coale
 	}
 	rank_set all = {&(rank_run){0, (uint32_t)a->member_count - 1}, 1};
 	const pfa_coalesce_ranks *everyone = pfai_rank_publish(a, &all);
-	result->job = (pfa_coalesce_job){"", everyone, everyone,
-					 pfai_rank_publish(a, &(rank_set){0}), ""};
+	result->summary = (pfa_coalesce_summary){"", everyone, everyone,
+						 pfai_rank_publish(a, &(rank_set){0}), ""};
 }
 
 /* The report passes over a file that it cannot read, so a warning has to name it. */

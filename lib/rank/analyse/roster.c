@@ -331,7 +331,7 @@ static void find_missing(rank_analysis *a)
 	size_t count = find_gaps(a, end, NULL);
 	pfa_coalesce_range *gaps = pfai_rank_result_array(a, count, sizeof(*gaps));
 	find_gaps(a, end, gaps);
-	const pfa_coalesce_ranks *missing = a->result->job.missing = pfai_rank_publish_ranges(
+	const pfa_coalesce_ranks *missing = a->result->summary.missing = pfai_rank_publish_ranges(
 		a, (pfa_coalesce_ranks){.ranges = gaps, .range_count = count});
 
 	if (size && top > size)
@@ -361,7 +361,7 @@ static void describe_rules(roster *r)
 	for (size_t i = 0; i < PFAI_COUNT(rules); i++)
 		if (r->rules_used >> i & 1)
 			pfai_rank_write(r->a, "%s%s", r->a->text.size ? " and " : "", rules[i]);
-	r->a->result->job.rank_rule = pfai_rank_keep_text(r->a);
+	r->a->result->summary.rank_rule = pfai_rank_keep_text(r->a);
 }
 
 pfa_status pfai_rank_make_roster(rank_analysis *a)

@@ -117,7 +117,7 @@ static void follow_unusable(lineup *l, bool idle_minority)
 static void follow_missing(lineup *l)
 {
 	rank_analysis *a = l->a;
-	const pfa_coalesce_ranks *missing = a->result->job.missing;
+	const pfa_coalesce_ranks *missing = a->result->summary.missing;
 	if (missing->count <= a->member_count - a->ranked_count)
 		return;
 	pfai_rank_write(a, "Missing: no dump was found, while ");
@@ -187,6 +187,6 @@ pfa_status pfai_rank_name_suspects(rank_analysis *a)
 		result->suspects[result->suspect_count++] = l.suspects[i].row;
 	free(l.suspects);
 	pfai_rank_write_verdict(a);
-	result->job.verdict = pfai_rank_keep_text(a);
+	result->summary.verdict = pfai_rank_keep_text(a);
 	return PFA_OK;
 }

@@ -23,7 +23,7 @@ static uint64_t checked_count(const pfa_coalesce_ranks *ranks)
 /* Each member is in one class or one unusable row, and in at most one suspect. */
 static void check_partition(const pfa_coalesce *result)
 {
-	const pfa_coalesce_job *job = pfa_coalesce_summary(result);
+	const pfa_coalesce_summary *job = pfa_coalesce_get_summary(result);
 	uint64_t members = 0, suspects = 0;
 	for (size_t i = 0; i < pfa_coalesce_class_count(result); i++)
 		members += checked_count(pfa_coalesce_class_at(result, i)->ranks);
