@@ -15,7 +15,7 @@ static int record(pfa_ctx *ctx, const pfa_simpleperf_opts *opts, double seconds)
 		     pfa_simpleperf_recording_wait(ctx, recording, seconds, NULL) ||
 		     pfa_simpleperf_recording_stop(ctx, recording);
 	if (!failed) {
-		const pfa_simpleperf_info *info = pfa_simpleperf_recording_info(recording);
+		const pfa_simpleperf_info *info = pfa_simpleperf_recording_get_info(recording);
 		printf("%s: %llu samples\n", info->path, (unsigned long long)info->samples);
 	}
 	pfa_simpleperf_recording_free(recording);

@@ -304,7 +304,7 @@ PFA_API pfa_status pfa_simpleperf_recording_wait(pfa_ctx *ctx, pfa_simpleperf_re
 PFA_API pfa_status pfa_simpleperf_recording_stop(pfa_ctx *ctx, pfa_simpleperf_recording *recording);
 /** The paths, times and counts so far; valid until @p recording is freed. @since 1.0 */
 PFA_API const pfa_simpleperf_info *
-pfa_simpleperf_recording_info(const pfa_simpleperf_recording *recording);
+pfa_simpleperf_recording_get_info(const pfa_simpleperf_recording *recording);
 /** The options' and the recorder's warnings so far, and other recorders; as long. @since 1.0 */
 PFA_API const pfa_warnings *
 pfa_simpleperf_recording_warnings(const pfa_simpleperf_recording *recording);

@@ -36,7 +36,7 @@ static pfa_status record(pfa_ctx *ctx, const void *opts, uint64_t *digest)
 	if (status == PFA_OK)
 		status = pfa_simpleperf_recording_stop(ctx, recording);
 	if (status == PFA_OK) {
-		const pfa_simpleperf_info *info = pfa_simpleperf_recording_info(recording);
+		const pfa_simpleperf_info *info = pfa_simpleperf_recording_get_info(recording);
 		digest_text(digest, info->path);
 		digest_text(digest, info->converted_path);
 		digest_number(digest, (double)info->samples);

@@ -77,7 +77,7 @@ void start_waits_for_the_word(void **state)
 		int64_t wall_before = now_ns(CLOCK_REALTIME);
 		pfa_simpleperf_recording *recording =
 			start(ctx, STANDIN_OPTIONS(ctx, "adb", routes[i]));
-		const pfa_simpleperf_info *info = pfa_simpleperf_recording_info(recording);
+		const pfa_simpleperf_info *info = pfa_simpleperf_recording_get_info(recording);
 		assert_true(later.opened_ns > 0 && info->started_ns > later.opened_ns);
 		assert_in_range(info->started_ns + info->unix_offset_ns, wall_before,
 				now_ns(CLOCK_REALTIME));
@@ -170,7 +170,7 @@ void handle_leaves_nothing_behind(void **state)
 		pfa_simpleperf_recording *recording = start(ctx, opts);
 		assert_string_equal(strchr(process_state(), ' '), strchr(before, ' '));
 		assert_ok(ctx, pfa_simpleperf_recording_stop(ctx, recording));
-		assert_int_equal(pfa_simpleperf_recording_info(recording)->command_exit, 0);
+		assert_int_equal(pfa_simpleperf_recording_get_info(recording)->command_exit, 0);
 		assert_no_children();
 		pfa_simpleperf_recording_free(recording);
 		assert_string_equal(process_state(), before);
@@ -220,7 +220,7 @@ void stop_waits_and_can_be_resumed(void **state)
 	gate later = {.calls_left = 30};
 	pfa_ctx_set_progress(ctx, open_gate_later, &later);
 	assert_ok(ctx, pfa_simpleperf_recording_stop(ctx, recording));
-	assert_true(pfa_simpleperf_recording_info(recording)->stopped_ns < later.opened_ns);
+	assert_true(pfa_simpleperf_recording_get_info(recording)->stopped_ns < later.opened_ns);
 	assert_exit(run("cmp simpleperf.perf.data \"$STANDIN_PROFILE\""), 0);
 	pfa_simpleperf_recording_free(recording);
 	pfa_ctx_free(ctx);
@@ -254,9 +254,9 @@ void profile_cut_anywhere_is_noticed(void **state)
 		assert_status(ctx, pfa_simpleperf_recording_stop(ctx, recording),
 			      cut < size ? PFA_ERR_FORMAT : PFA_OK);
 		assert_int_equal(exists("simpleperf.perf.data"), cut == size);
-		assert_int_equal(pfa_simpleperf_recording_info(recording)->samples,
+		assert_int_equal(pfa_simpleperf_recording_get_info(recording)->samples,
 				 cut < size ? 0 : 3);
-		assert_int_equal(pfa_simpleperf_recording_info(recording)->lost_samples,
+		assert_int_equal(pfa_simpleperf_recording_get_info(recording)->lost_samples,
 				 cut < size ? 0 : 4);
 		pfa_simpleperf_recording_free(recording);
 	}
@@ -308,7 +308,7 @@ void host_may_ignore_children_and_close_pipes(void **state)
 		      pfa_simpleperf_recording_stop(ctx, recording);
 	signal(SIGCHLD, SIG_DFL);
 	assert_false(failed);
-	assert_int_equal(pfa_simpleperf_recording_info(recording)->samples, 1507);
+	assert_int_equal(pfa_simpleperf_recording_get_info(recording)->samples, 1507);
 	close(ends[1]);
 	pfa_simpleperf_recording_free(recording);
 	pfa_simpleperf_opts_free(opts);

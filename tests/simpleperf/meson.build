@@ -7,11 +7,11 @@ corpus_programs += {'simpleperf-corpus': files('corpus.c', 'cases.c')}
 fault_programs += {'simpleperf-faults': files('faults.c', 'standins.c')}
 fuzz_targets += {
   'simpleperf-config': {
-    'sources': files('../fuzz/simpleperf-config.c'),
+    'sources': files('../fuzz/simpleperf_config.c'),
     'seeds': ['simpleperf/configs'],
   },
   'simpleperf-recorder': {
-    'sources': files('../fuzz/simpleperf-recorder.c'),
+    'sources': files('../fuzz/simpleperf_recorder.c'),
     'seeds': ['simpleperf/transcripts'],
   },
 }

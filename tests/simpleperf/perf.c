@@ -58,7 +58,7 @@ static void harness_records_itself(void **state)
 			continue;
 	assert_ok(ctx, pfa_simpleperf_recording_stop(ctx, recording));
 	assert_no_children();
-	uint64_t samples = pfa_simpleperf_recording_info(recording)->samples;
+	uint64_t samples = pfa_simpleperf_recording_get_info(recording)->samples;
 	assert_true(samples > 0);
 	assert_int_equal(
 		samples,

@@ -84,9 +84,9 @@ static void report(series *all, const pfa_simpleperf_recording *recording, bool 
 		cli_json_append(all->warnings, cli_json_text(pfa_warnings_at(warnings, i)));
 	if (!kept)
 		return;
-	spare_profile(all->cli, pfa_simpleperf_recording_info(recording));
-	report_as_text(all->text, pfa_simpleperf_recording_info(recording));
-	report_as_json(all->recordings, pfa_simpleperf_recording_info(recording));
+	spare_profile(all->cli, pfa_simpleperf_recording_get_info(recording));
+	report_as_text(all->text, pfa_simpleperf_recording_get_info(recording));
+	report_as_json(all->recordings, pfa_simpleperf_recording_get_info(recording));
 }
 
 static int record_one(series *all, const pfa_simpleperf_opts *opts)
@@ -103,7 +103,7 @@ static int record_one(series *all, const pfa_simpleperf_opts *opts)
 	if (status != PFA_OK)
 		return cli_library_error(all->cli);
 
-	const pfa_simpleperf_info *info = pfa_simpleperf_recording_info(recording);
+	const pfa_simpleperf_info *info = pfa_simpleperf_recording_get_info(recording);
 	cli_error(all->cli, "recording to %s%s", info->path,
 		  all->on_terminal ? "; Ctrl-C stops" : "");
 	/* It can only be cancelled, which means stop. */

@@ -75,7 +75,8 @@ pfa_status pfa_simpleperf_recording_wait(pfa_ctx *ctx, pfa_simpleperf_recording 
 	return PFA_OK;
 }
 
-const pfa_simpleperf_info *pfa_simpleperf_recording_info(const pfa_simpleperf_recording *recording)
+const pfa_simpleperf_info *
+pfa_simpleperf_recording_get_info(const pfa_simpleperf_recording *recording)
 {
 	return &recording->info;
 }

@@ -55,7 +55,7 @@ static void record(const char *directory, uint8_t switches)
 		pfa_simpleperf_opts_set_pid(opts, getpid());
 	fuzz_check_status(ctx, pfa_simpleperf_recording_start(ctx, opts, &recording));
 	if (recording) {
-		const pfa_simpleperf_info *info = pfa_simpleperf_recording_info(recording);
+		const pfa_simpleperf_info *info = pfa_simpleperf_recording_get_info(recording);
 		fuzz_require(pfa_simpleperf_recording_wait(ctx, recording, -1, NULL) == PFA_OK);
 		pfa_status status = pfa_simpleperf_recording_stop(ctx, recording);
 		fuzz_check_status(ctx, status);
