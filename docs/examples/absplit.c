@@ -8,8 +8,8 @@ static void print_effects(const pfa_absplit *split, size_t run)
 	for (size_t metric = 0; metric < pfa_absplit_metric_count(split, run); metric++) {
 		for (size_t i = 0; i < pfa_absplit_effect_count(split, run, metric); i++) {
 			const pfa_absplit_effect *e = pfa_absplit_effect_at(split, run, metric, i);
-			printf("%s, %s: %+.3g (%+.3g to %+.3g)%s\n", e->arm, e->metric, e->delta,
-			       e->lo, e->hi,
+			printf("%s, %s: %+.3g (%+.3g to %+.3g)%s\n", e->arm, e->metric,
+			       e->difference, e->low, e->high,
 			       e->verdict == PFA_ABSPLIT_UNCLEAR ? "" : ", significant");
 		}
 	}

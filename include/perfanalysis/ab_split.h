@@ -127,7 +127,7 @@ typedef struct pfa_absplit_mean {
 	/** The mean over the baseline's phases, and over the arm's. */
 	double baseline_mean, arm_mean;
 	/** The second minus the first, and that in percent (NaN when the first is 0). */
-	double change, change_pct;
+	double difference, percent;
 	/** The arm's phases that have a baseline phase next to them. */
 	size_t neighbour_count;
 	/** The mean of their differences from those neighbours; NaN when there are none. */
@@ -152,15 +152,15 @@ typedef struct pfa_absplit_effect {
 	/** The baseline's value in the middle of the run. */
 	double level;
 	/** The arm minus the baseline, and that in percent. */
-	double delta, pct;
-	/** The standard error of `delta`. */
+	double difference, percent;
+	/** The standard error of `difference`. */
 	double se;
-	/** The 95% interval of `delta`, and the same in percent. */
-	double lo, hi, lo_pct, hi_pct;
+	/** The 95% interval of `difference`, and the same in percent. */
+	double low, high, low_percent, high_percent;
 	/** The two-sided p, and that after Holm's correction for all of the run's tests. */
 	double p, p_adjusted;
 	/** The smallest change that such a run finds 80% of the time, and that in percent. */
-	double mde, mde_pct;
+	double detectable, detectable_percent;
 	/** About how many phases find the target change that often; NaN when that change is 0. */
 	double phases_needed;
 	/** Never PFA_ABSPLIT_MIXED. */
@@ -204,7 +204,7 @@ PFA_API pfa_status pfa_absplit_opts_add_skipped_phase(pfa_ctx *ctx, pfa_absplit_
 PFA_API pfa_status pfa_absplit_opts_set_baseline(pfa_ctx *ctx, pfa_absplit_opts *opts,
 						 const char *arm);
 /** Give `phases_needed` for a change of this many percent (default 0: as measured). @since 1.0 */
-PFA_API void pfa_absplit_opts_set_target_pct(pfa_absplit_opts *opts, double percent);
+PFA_API void pfa_absplit_opts_set_target_percent(pfa_absplit_opts *opts, double percent);
 /**
  * Read a log as the original script does (default 0): arms A and B only, one run, no repair of
  * damage, and no effects or warnings. It combines only with programs and classes.
@@ -299,16 +299,17 @@ PFA_API pfa_status pfa_absplit_reader_result(pfa_ctx *ctx, const pfa_absplit_rea
 PFA_API void pfa_absplit_reader_free(pfa_absplit_reader *reader);
 
 /**
- * Find the largest worsening of a decisive metric that is significant and beyond @p percent. A
- * worsening from a level of 0 is beyond any percentage.
+ * Decide a CI gate: is a decisive metric significantly worse, by more than @p percent? A worsening
+ * from a level of 0 is beyond any percentage.
  * @param run A run's position, or PFA_ABSPLIT_ALL_RUNS.
- * @param worst Borrowed from @p split; NULL when the gate passes.
+ * @param worst Gets the largest such worsening, borrowed from @p split, or else NULL. May be NULL.
+ * @param tripped Gets 0 if the gate passes; 1 if it does not, and on failure.
  * @return PFA_ERR_NO_DATA if no decisive metric has a p; PFA_ERR_ARGUMENT if there is no such run
  *         or @p percent is not a number from 0 up.
  * @since 1.0
  */
 PFA_API pfa_status pfa_absplit_gate(pfa_ctx *ctx, const pfa_absplit *split, size_t run,
-				    double percent, const pfa_absplit_effect **worst);
+				    double percent, const pfa_absplit_effect **worst, int *tripped);
 
 /** Damage in the input, and what weakens the analysis, for all runs. @since 1.0 */
 PFA_API const pfa_warnings *pfa_absplit_warnings(const pfa_absplit *split);

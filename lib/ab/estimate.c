@@ -251,36 +251,39 @@ static double percent(const pfai_ab_fit *fit, double value)
 	return fit->level > 0 && isfinite(share) ? share : NAN;
 }
 
-static double phases_needed(const pfai_ab_fit *fit, const pfa_absplit_effect *e, double target_pct)
+static double phases_needed(const pfai_ab_fit *fit, const pfa_absplit_effect *e,
+			    double target_percent)
 {
-	double target = target_pct > 0 ? fmax(0, fit->level) * target_pct / 100 : e->delta;
-	double needed = ceil((double)fit->n * (e->mde / target) * (e->mde / target));
+	double target =
+		target_percent > 0 ? fmax(0, fit->level) * target_percent / 100 : e->difference;
+	double needed = ceil((double)fit->n * (e->detectable / target) * (e->detectable / target));
 	/* Fewer phases would leave nothing to measure the noise with. */
 	return isfinite(needed) ? fmax(needed, (double)fit->columns + 3) : NAN;
 }
 
-static void fill_effect(pfai_ab_fit *fit, size_t column, double target_pct, pfa_absplit_effect *e)
+static void fill_effect(pfai_ab_fit *fit, size_t column, double target_percent,
+			pfa_absplit_effect *e)
 {
 	e->n = fit->n;
 	e->df = fit->df;
 	e->level = fit->level;
-	e->delta = fit->delta[column];
-	e->se = e->lo = e->hi = e->p = e->p_adjusted = e->mde = NAN;
+	e->difference = fit->delta[column];
+	e->se = e->low = e->high = e->p = e->p_adjusted = e->detectable = NAN;
 	if (fit->has_noise) {
 		double unit[MAX_COLUMNS] = {0};
 		unit[column] = 1;
 		const struct quantiles *q = quantiles_of(fit);
 		e->se = sqrt(solve_lower(fit, unit)) * sqrt(fit->rss) / sqrt((double)fit->df);
-		e->lo = e->delta - q->interval * e->se;
-		e->hi = e->delta + q->interval * e->se;
-		e->p = pfai_student_tail(e->delta / e->se, (double)fit->df);
-		e->mde = (q->interval + q->power) * e->se;
+		e->low = e->difference - q->interval * e->se;
+		e->high = e->difference + q->interval * e->se;
+		e->p = pfai_student_tail(e->difference / e->se, (double)fit->df);
+		e->detectable = (q->interval + q->power) * e->se;
 	}
-	e->pct = percent(fit, e->delta);
-	e->lo_pct = percent(fit, e->lo);
-	e->hi_pct = percent(fit, e->hi);
-	e->mde_pct = percent(fit, e->mde);
-	e->phases_needed = phases_needed(fit, e, target_pct);
+	e->percent = percent(fit, e->difference);
+	e->low_percent = percent(fit, e->low);
+	e->high_percent = percent(fit, e->high);
+	e->detectable_percent = percent(fit, e->detectable);
+	e->phases_needed = phases_needed(fit, e, target_percent);
 }
 
 static bool fit_series(const pfai_ab_study *study, pfai_ab_fit *fit, pfai_ab_series *series)
@@ -323,7 +326,7 @@ pfa_status pfai_ab_estimate(const pfai_ab_study *study, pfai_ab_fit *fit, pfai_a
 		effect->metric = series->row.name;
 		effect->arm = study->out->arms[fit->arm_of_column[column]].name;
 		effect->run = study->position;
-		fill_effect(fit, column, study->model->opts->target_pct, effect);
+		fill_effect(fit, column, study->model->opts->target_percent, effect);
 	}
 	return PFA_OK;
 }

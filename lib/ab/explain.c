@@ -179,12 +179,12 @@ static pfa_status explain_exact_changes(const pfai_ab_study *study, const pfai_a
 {
 	for (size_t i = 0; series->row.decisive && i < series->effect_count; i++) {
 		const pfa_absplit_effect *e = &series->effects[i];
-		if (e->df > 0 && isnan(e->se) && fabs(e->delta) > 1e-9 * fabs(e->level))
+		if (e->df > 0 && isnan(e->se) && fabs(e->difference) > 1e-9 * fabs(e->level))
 			PFAI_TRY(warn(
 				study,
 				"%.100s changes by exactly %+.6g in arm %.100s; with no noise "
 				"there is no test, so neither the verdict nor the gate counts it",
-				e->metric, e->delta, e->arm));
+				e->metric, e->difference, e->arm));
 	}
 	return PFA_OK;
 }

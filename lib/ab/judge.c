@@ -95,9 +95,10 @@ static void judge_series(const pfai_ab_study *study, pfai_ab_series *series)
 		if (mirror)
 			follow_mirror(effect, mirror);
 		if (effect->p_adjusted < significance)
-			effect->verdict = (effect->delta > 0) == (series->row.higher_is_better != 0)
-						  ? PFA_ABSPLIT_BETTER
-						  : PFA_ABSPLIT_WORSE;
+			effect->verdict =
+				(effect->difference > 0) == (series->row.higher_is_better != 0)
+					? PFA_ABSPLIT_BETTER
+					: PFA_ABSPLIT_WORSE;
 		if (series->row.decisive)
 			count_for_arm(run, effect);
 	}
@@ -114,7 +115,7 @@ pfa_status pfai_ab_judge(const pfai_ab_study *study)
 /* In percent of the level's size, which a level below 0 has too. */
 static double worsening(const pfa_absplit_effect *effect)
 {
-	return effect->level != 0 ? 100 * fabs(effect->delta / effect->level) : INFINITY;
+	return effect->level != 0 ? 100 * fabs(effect->difference / effect->level) : INFINITY;
 }
 
 /* Returns whether the run had anything to judge. */
@@ -138,11 +139,14 @@ static bool find_worst(const pfai_ab_run_result *run, double percent,
 }
 
 pfa_status pfa_absplit_gate(pfa_ctx *ctx, const pfa_absplit *split, size_t run, double percent,
-			    const pfa_absplit_effect **worst)
+			    const pfa_absplit_effect **worst, int *tripped)
 {
+	const pfa_absplit_effect *found = NULL;
 	if (worst)
 		*worst = NULL;
-	if (!ctx || !split || !worst)
+	if (tripped)
+		*tripped = 1;
+	if (!ctx || !split || !tripped)
 		return pfai_fail_null(ctx, __func__);
 	if (!(percent >= 0))
 		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "the gate's percentage must be 0 or more");
@@ -152,11 +156,14 @@ pfa_status pfa_absplit_gate(pfa_ctx *ctx, const pfa_absplit *split, size_t run, 
 	bool judged = false;
 	for (size_t i = 0; i < split->run_count; i++)
 		if (run == PFA_ABSPLIT_ALL_RUNS || run == i)
-			judged |= find_worst(&split->runs[i], percent, worst);
+			judged |= find_worst(&split->runs[i], percent, &found);
 	if (!judged)
 		return pfai_fail(
 			ctx, PFA_ERR_NO_DATA,
 			"the gate has nothing to judge: no metric has an interval, which "
 			"takes two arms, four complete phases or more, and values that vary");
+	if (worst)
+		*worst = found;
+	*tripped = found != NULL;
 	return PFA_OK;
 }

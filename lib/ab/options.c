@@ -127,9 +127,9 @@ pfa_status pfa_absplit_opts_add_skipped_phase(pfa_ctx *ctx, pfa_absplit_opts *op
 	return pfai_buf_status(ctx, &opts->skipped);
 }
 
-void pfa_absplit_opts_set_target_pct(pfa_absplit_opts *opts, double percent)
+void pfa_absplit_opts_set_target_percent(pfa_absplit_opts *opts, double percent)
 {
-	opts->target_pct = percent;
+	opts->target_percent = percent;
 }
 
 void pfa_absplit_opts_set_classic(pfa_absplit_opts *opts, int classic)
@@ -222,13 +222,13 @@ static bool is_amount(double value)
 static bool shapes_the_verdict(const pfa_absplit_opts *opts)
 {
 	return has(opts, PFAI_AB_METRICS) || has(opts, PFAI_AB_HIGHER_IS_BETTER) ||
-	       has(opts, PFAI_AB_BASELINE) || opts->skipped.size || opts->target_pct > 0;
+	       has(opts, PFAI_AB_BASELINE) || opts->skipped.size || opts->target_percent > 0;
 }
 
 static const char *find_conflict(const pfa_absplit_opts *opts)
 {
-	if (!is_amount(opts->target_pct) || !is_amount(opts->period) || !is_amount(opts->settle) ||
-	    !is_amount(opts->time_scale) || isinf(opts->start))
+	if (!is_amount(opts->target_percent) || !is_amount(opts->period) ||
+	    !is_amount(opts->settle) || !is_amount(opts->time_scale) || isinf(opts->start))
 		return "the target, period, settle time and time scale must be finite and not "
 		       "negative, and the start finite";
 	if (opts->decimal_mark && opts->decimal_mark != '.' && opts->decimal_mark != ',')

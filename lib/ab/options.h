@@ -24,7 +24,7 @@ struct pfa_absplit_opts {
 	pfai_buf names[PFAI_AB_NAME_LISTS];
 	/* Of uint64_t. Sorted in a copy. */
 	pfai_buf skipped;
-	double target_pct, period, start, settle, time_scale;
+	double target_percent, period, start, settle, time_scale;
 	int decimal_mark;
 	bool classic;
 };

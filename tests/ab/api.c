@@ -11,23 +11,23 @@ static void the_worked_example_comes_out(void **state)
 	analyse(sample_log(ten_phases, worked));
 	const pfa_absplit_effect *e = effect_of("x", "B");
 	assert_int_equal(e->df, 5);
-	assert_close(e->delta, -1.158333, 1e-6);
+	assert_close(e->difference, -1.158333, 1e-6);
 	assert_close(e->se, 0.094355, 1e-6);
-	assert_close(e->lo, -1.400879, 1e-6);
-	assert_close(e->hi_pct, -0.915787 / 0.21029167, 1e-6);
+	assert_close(e->low, -1.400879, 1e-6);
+	assert_close(e->high_percent, -0.915787 / 0.21029167, 1e-6);
 	assert_close(e->p * 1e5, 6.3469, 1e-5);
-	assert_close(e->mde, 0.329309, 1e-6);
+	assert_close(e->detectable, 0.329309, 1e-6);
 	assert_int_equal(e->verdict, PFA_ABSPLIT_BETTER);
 	assert_string_equal(warnings(), "");
 
-	pfa_absplit_opts_set_target_pct(opts, 1);
+	pfa_absplit_opts_set_target_percent(opts, 1);
 	assert_ok(ctx, pfa_absplit_opts_add_higher_is_better(ctx, opts, "x"));
 	analyse(sample_log(ten_phases, worked));
 	assert_close(effect_of("x", "B")->phases_needed, 25, 0);
 	assert_int_equal(pfa_absplit_arm_at(split, 0, 1)->verdict, PFA_ABSPLIT_WORSE);
 	assert_ok(ctx, pfa_absplit_opts_set_baseline(ctx, opts, "B"));
 	analyse(sample_log(ten_phases, worked));
-	assert_close(effect_of("x", "A")->delta, 1.158333, 1e-6);
+	assert_close(effect_of("x", "A")->difference, 1.158333, 1e-6);
 }
 
 /* The share of seeded runs whose interval for arm B holds the true effect. */
@@ -43,7 +43,7 @@ static double coverage(const char *arms, double drift, uint64_t seed)
 			values[k] = 100 + 1.5 * (arms[k] - 'A') + drift * (double)k +
 				    random_normal(&seed);
 		analyse(sample_log(arms, values));
-		covered += effect_of("x", "B")->lo <= 1.5 && 1.5 <= effect_of("x", "B")->hi;
+		covered += effect_of("x", "B")->low <= 1.5 && 1.5 <= effect_of("x", "B")->high;
 	}
 	return (double)covered / RUNS;
 }
@@ -126,11 +126,13 @@ static void weak_runs_say_why(void **state)
 	};
 	for (size_t i = 0; i < COUNT(runs); i++) {
 		const pfa_absplit_effect *worst = NULL;
+		int tripped = 0;
 		analyse(sample_log(runs[i].arms, runs[i].values));
 		assert_contains(metric_named("x")->note, runs[i].note);
 		assert_int_equal(pfa_absplit_effect_count(split, 0, 0), runs[i].effects);
 		assert_true(!runs[i].effects || isnan(effect_of("x", "B")->p));
-		assert_status(ctx, pfa_absplit_gate(ctx, split, 0, 1, &worst), PFA_ERR_NO_DATA);
+		assert_status(ctx, pfa_absplit_gate(ctx, split, 0, 1, &worst, &tripped),
+			      PFA_ERR_NO_DATA);
 	}
 	analyse(sample_log("ABAB", (double[]){100, 120, 100, 120}));
 	assert_contains(warnings(), "x changes by exactly +20 in arm B");
@@ -140,29 +142,31 @@ static void the_gate_needs_significance_and_size(void **state)
 {
 	(void)state;
 	const pfa_absplit_effect *worst = NULL;
+	int tripped = 0;
 	analyse(sample_log("BABABABABA", worked));
-	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 5, &worst));
+	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 5, &worst, &tripped));
 	assert_ptr_equal(worst, effect_of("x", "B"));
-	assert_ok(ctx, pfa_absplit_gate(ctx, split, PFA_ABSPLIT_ALL_RUNS, 6, &worst));
+	assert_ok(ctx, pfa_absplit_gate(ctx, split, PFA_ABSPLIT_ALL_RUNS, 6, &worst, &tripped));
 	assert_null(worst);
-	assert_status(ctx, pfa_absplit_gate(ctx, split, 1, 5, &worst), PFA_ERR_ARGUMENT);
-	assert_status(ctx, pfa_absplit_gate(ctx, split, 0, NAN, &worst), PFA_ERR_ARGUMENT);
+	assert_status(ctx, pfa_absplit_gate(ctx, split, 1, 5, &worst, &tripped), PFA_ERR_ARGUMENT);
+	assert_status(ctx, pfa_absplit_gate(ctx, split, 0, NAN, &worst, &tripped),
+		      PFA_ERR_ARGUMENT);
 
 	/* A level below 0 has no percentage, but can still worsen. */
 	analyse(sample_log("ABABAB", (double[]){-10, -5, -10.1, -5.2, -9.9, -5}));
-	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 40, &worst));
-	assert_true(worst && isnan(worst->pct));
+	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 40, &worst, &tripped));
+	assert_true(worst && isnan(worst->percent));
 
 	/* The faster arm drains more in 10 s, but no more for each frame. */
 	analyse_fixture("ab/logs/01-ordinary.log");
 	assert_int_equal(effect_of("drain ms/report", "B")->verdict, PFA_ABSPLIT_WORSE);
 	assert_string_equal(metric_named("drain ms/report")->judged_by, "drain ms/frame");
-	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 0, &worst));
+	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 0, &worst, &tripped));
 	assert_null(worst);
 	assert_ok(ctx, pfa_absplit_opts_add_metric(ctx, opts, "drain ms/report"));
 	assert_ok(ctx, pfa_absplit_opts_add_metric(ctx, opts, "typo"));
 	analyse_fixture("ab/logs/01-ordinary.log");
-	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 0, &worst));
+	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 0, &worst, &tripped));
 	assert_non_null(worst);
 	assert_contains(warnings(), "there is no metric 'typo'");
 }
@@ -208,7 +212,7 @@ static void nulls_and_positions_past_the_end_are_safe(void **state)
 	assert_status(ctx, pfa_absplit_reader_feed(ctx, NULL, "", 0), PFA_ERR_ARGUMENT);
 	assert_status(ctx, pfa_absplit_reader_finish(ctx, NULL), PFA_ERR_ARGUMENT);
 	assert_status(ctx, pfa_absplit_reader_result(ctx, NULL, &none), PFA_ERR_ARGUMENT);
-	assert_status(ctx, pfa_absplit_gate(ctx, NULL, 0, 0, NULL), PFA_ERR_ARGUMENT);
+	assert_status(ctx, pfa_absplit_gate(ctx, NULL, 0, 0, NULL, NULL), PFA_ERR_ARGUMENT);
 	analyse(sample_log(ten_phases, worked));
 	assert_null(pfa_absplit_run_at(split, 1));
 	assert_null(pfa_absplit_arm_at(split, 1, 0));

@@ -8,16 +8,18 @@
 static uint64_t check_and_free(pfa_ctx *ctx, pfa_absplit *split)
 {
 	const pfa_absplit_effect *e = NULL;
+	int tripped = 0;
 	if (!split)
 		return 0;
 	for (size_t run = 0; run < pfa_absplit_run_count(split); run++)
 		for (size_t m = 0; m < pfa_absplit_metric_count(split, run); m++)
 			for (size_t i = 0; (e = pfa_absplit_effect_at(split, run, m, i)); i++)
-				fuzz_require(isfinite(e->delta) &&
+				fuzz_require(isfinite(e->difference) &&
 					     (isnan(e->se) ||
-					      (e->lo <= e->hi && e->p >= 0 &&
+					      (e->low <= e->high && e->p >= 0 &&
 					       e->p <= e->p_adjusted && e->p_adjusted <= 1)));
-	fuzz_check_status(ctx, pfa_absplit_gate(ctx, split, PFA_ABSPLIT_ALL_RUNS, 1, &e));
+	fuzz_check_status(ctx,
+			  pfa_absplit_gate(ctx, split, PFA_ABSPLIT_ALL_RUNS, 1, NULL, &tripped));
 	uint64_t hash = hash_result(split, fuzz_check_text);
 	pfa_absplit_free(split);
 	return hash;

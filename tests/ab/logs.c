@@ -227,8 +227,8 @@ static void counters_go_to_their_own_phase(void **state)
 	assert_contains(warnings(), "input:10: a torn or damaged line");
 
 	analyse_fixture("ab/logs/counters.log");
-	assert_close(effect_of("gpu_busy_ms/frame", "B2")->pct, effect_of("frame ms", "B2")->pct,
-		     1e-3);
+	assert_close(effect_of("gpu_busy_ms/frame", "B2")->percent,
+		     effect_of("frame ms", "B2")->percent, 1e-3);
 }
 
 static void missing_metrics_are_explained(void **state)

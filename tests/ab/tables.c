@@ -158,7 +158,7 @@ static void mangohud_is_recognised(void **state)
 	analyse_fixture("ab/tables/mangohud.csv");
 	assert_int_equal(pfa_absplit_metric_count(split, 0), 1);
 	assert_int_equal(effect_of("frame ms", "B")->n, 12);
-	assert_close(effect_of("frame ms", "B")->pct, -10, 0.1);
+	assert_close(effect_of("frame ms", "B")->percent, -10, 0.1);
 	assert_ok(ctx, pfa_absplit_opts_add_metric(ctx, opts, "frametime"));
 	assert_ok(ctx, pfa_absplit_opts_add_metric(ctx, opts, "gpu_load"));
 	analyse_fixture("ab/tables/mangohud.csv");
@@ -174,7 +174,7 @@ static void presentmon_is_recognised(void **state)
 	pfa_absplit_opts_set_period(opts, 2);
 	pfa_absplit_opts_set_settle(opts, 0.5);
 	analyse_fixture("ab/tables/presentmon.csv");
-	assert_close(effect_of("frame ms", "B")->pct, -10, 0.1);
+	assert_close(effect_of("frame ms", "B")->percent, -10, 0.1);
 	assert_string_equal(warnings(), "");
 	pfa_absplit_opts_set_time_scale(opts, 500);
 	analyse_fixture("ab/tables/presentmon.csv");

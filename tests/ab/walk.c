@@ -57,7 +57,7 @@ static void walk_metric(walk *w, const pfa_absplit *split, size_t run, size_t m)
 	for (size_t i = 0; i < pfa_absplit_effect_count(split, run, m); i++) {
 		const pfa_absplit_effect *e = pfa_absplit_effect_at(split, run, m, i);
 		mix_text(w, e->arm);
-		MIX(w, e->level, e->delta, e->lo, e->hi, e->p_adjusted, e->phases_needed,
+		MIX(w, e->level, e->difference, e->low, e->high, e->p_adjusted, e->phases_needed,
 		    e->verdict);
 	}
 }

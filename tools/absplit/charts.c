@@ -68,8 +68,8 @@ static axis value_axis(const chart *c)
 		cover(&a, value->value);
 	for (size_t i = 0; (e = pfa_absplit_effect_at(c->split, c->run, c->metric, i)); i++) {
 		cover(&a, e->level);
-		cover(&a, e->level + e->lo);
-		cover(&a, e->level + e->hi);
+		cover(&a, e->level + e->low);
+		cover(&a, e->level + e->high);
 	}
 	double margin = a.high / 12 - a.low / 12;
 	if (margin <= fabs(a.high) * 1e-9)
@@ -164,13 +164,13 @@ static void draw_estimates(const chart *c)
 		fprintf(c->out, "<g class=\"estimate arm%zu\"><title>",
 			arm_colour(c->split, c->run, e->arm));
 		cli_put_markup(c->out, e->arm);
-		fprintf(c->out, ": %s (%s to %s)</title>", in_units(e, e->delta).text,
-			in_units(e, e->lo).text, in_units(e, e->hi).text);
+		fprintf(c->out, ": %s (%s to %s)</title>", in_units(e, e->difference).text,
+			in_units(e, e->low).text, in_units(e, e->high).text);
 		if (!isnan(e->se))
 			fprintf(c->out, "<path d=\"M%.1f %.1fh8m-4 0V%.1fm-4 0h8\"/>", x - 4,
-				place(&c->y, e->level + e->lo), place(&c->y, e->level + e->hi));
+				place(&c->y, e->level + e->low), place(&c->y, e->level + e->high));
 		fprintf(c->out, "<path class=\"mark\" d=\"M%.1f %.1fm0 -4l4 4-4 4-4-4z\"/></g>\n",
-			x, place(&c->y, e->level + e->delta));
+			x, place(&c->y, e->level + e->difference));
 	}
 }
 
@@ -205,11 +205,11 @@ void draw_interval(FILE *out, const pfa_absplit_effect *effect, double reach)
 		"<svg class=\"interval\" width=\"%d\" height=\"%d\" aria-hidden=\"true\">"
 		"<path class=\"level\" d=\"M%d 0V%d\"/>",
 		INTERVAL_WIDTH, INTERVAL_HEIGHT, INTERVAL_WIDTH / 2, INTERVAL_HEIGHT);
-	if (!isnan(effect->lo_pct) && !isnan(effect->hi_pct))
-		fprintf(out, "<path class=\"bar\" d=\"M%.1f %dH%.1f\"/>", place(&a, effect->lo_pct),
-			middle, place(&a, effect->hi_pct));
-	if (!isnan(effect->pct))
-		fprintf(out, "<circle cx=\"%.1f\" cy=\"%d\" r=\"4\"/>", place(&a, effect->pct),
+	if (!isnan(effect->low_percent) && !isnan(effect->high_percent))
+		fprintf(out, "<path class=\"bar\" d=\"M%.1f %dH%.1f\"/>",
+			place(&a, effect->low_percent), middle, place(&a, effect->high_percent));
+	if (!isnan(effect->percent))
+		fprintf(out, "<circle cx=\"%.1f\" cy=\"%d\" r=\"4\"/>", place(&a, effect->percent),
 			middle);
 	fputs("</svg>", out);
 }

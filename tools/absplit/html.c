@@ -35,7 +35,8 @@ static double widest_percent(const pfa_absplit *split, size_t run)
 	const pfa_absplit_effect *e = NULL;
 	for (size_t m = 0; m < pfa_absplit_metric_count(split, run); m++)
 		for (size_t i = 0; (e = pfa_absplit_effect_at(split, run, m, i)); i++)
-			widest = fmax(fmax(widest, fabs(e->pct)), fmax(-e->lo_pct, e->hi_pct));
+			widest = fmax(fmax(widest, fabs(e->percent)),
+				      fmax(-e->low_percent, e->high_percent));
 	return widest > 0 ? widest : 1;
 }
 
@@ -45,13 +46,14 @@ static void write_effect(FILE *out, const pfa_absplit_metric *metric, size_t run
 	fprintf(out, "<tr class=\"%s\"><th><a href=\"#run%zu-metric%zu\">",
 		metric->decisive ? verdict_word(e->verdict) : "aside", run + 1, m);
 	put_between(out, "", metric->name, "</a></th>");
-	fprintf(out, "<td>%s</td><td>%s</td><td>", in_units(e, e->delta).text,
-		signed_percent(e->pct).text);
+	fprintf(out, "<td>%s</td><td>%s</td><td>", in_units(e, e->difference).text,
+		signed_percent(e->percent).text);
 	draw_interval(out, e, reach);
 	if (isnan(e->se))
 		fputs("</td><td>-", out);
 	else
-		fprintf(out, "</td><td>%s to %s", in_units(e, e->lo).text, in_units(e, e->hi).text);
+		fprintf(out, "</td><td>%s to %s", in_units(e, e->low).text,
+			in_units(e, e->high).text);
 	put_between(out, "</td><td>", p_figure(e->p_adjusted).text, "</td>");
 	put_between(out, "<td>", detectable(e).text, "</td>");
 	put_between(out, "<td>", phases_figure(e->phases_needed).text, "</td>");
@@ -92,8 +94,8 @@ static void write_effects(FILE *out, const report *r, size_t run, const char *ar
 	      "smallest change that such a run finds 4 times in 5. <b>Needs</b>: about how many "
 	      "phases find ",
 	      out);
-	if (r->target_pct > 0)
-		fprintf(out, "a change of %g%%", r->target_pct);
+	if (r->target_percent > 0)
+		fprintf(out, "a change of %g%%", r->target_percent);
 	else
 		fputs("the change measured", out);
 	fprintf(out, " that often.%s</p>\n",

@@ -57,8 +57,8 @@ static void add_mean(json_t *list, const char *metric, const pfa_absplit_mean *m
 		cli_json_set(row, "arm", cli_json_text(mean->arm));
 	cli_json_set(row, "a", cli_json_real(mean->baseline_mean));
 	cli_json_set(row, "b", cli_json_real(mean->arm_mean));
-	cli_json_set(row, "change", cli_json_real(mean->change));
-	cli_json_set(row, "change_pct", cli_json_real(mean->change_pct));
+	cli_json_set(row, "change", cli_json_real(mean->difference));
+	cli_json_set(row, "change_pct", cli_json_real(mean->percent));
 	json_t *noise =
 		cli_json_set(row, "noise", mean->neighbour_count ? json_object() : json_null());
 	if (!mean->neighbour_count)
@@ -98,12 +98,18 @@ static void fill_effect(json_t *row, const pfa_absplit_effect *e)
 		const char *key;
 		double value;
 	} reals[] = {
-		{"level", e->level},   {"delta", e->delta},
-		{"pct", e->pct},       {"se", e->se},
-		{"lo", e->lo},	       {"hi", e->hi},
-		{"lo_pct", e->lo_pct}, {"hi_pct", e->hi_pct},
-		{"p", e->p},	       {"p_adjusted", e->p_adjusted},
-		{"mde", e->mde},       {"mde_pct", e->mde_pct},
+		{"level", e->level},
+		{"delta", e->difference},
+		{"pct", e->percent},
+		{"se", e->se},
+		{"lo", e->low},
+		{"hi", e->high},
+		{"lo_pct", e->low_percent},
+		{"hi_pct", e->high_percent},
+		{"p", e->p},
+		{"p_adjusted", e->p_adjusted},
+		{"mde", e->detectable},
+		{"mde_pct", e->detectable_percent},
 	};
 	cli_json_set(row, "n", cli_json_count(e->n));
 	cli_json_set(row, "df", cli_json_count(e->df));

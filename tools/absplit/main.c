@@ -80,17 +80,17 @@ static const cli_option options[] = {
 static const cli_tool tool = {
 	.name = "pfa-absplit",
 	.usage =
-		"usage: pfa-absplit [OPTION]... LOG\n\n"
+		"Usage: pfa-absplit [OPTION]... LOG\n\n"
 		"Says whether a switch helped, from a program that flips it while it runs. LOG has "
 		"[ab] marker\nlines, or is a CSV or TSV table such as MangoHud and PresentMon "
 		"write; - is standard input.\n",
-	.examples = "examples:\n"
+	.examples = "Examples:\n"
 		    "  pfa-absplit run.log\n"
 		    "  pfa-absplit run.log --skip-phase 0 --fail-above 2\n"
 		    "  pfa-absplit run.log --format html --output run.html\n"
 		    "  pfa-absplit results.csv --arm-column variant --higher-is-better requests\n"
 		    "  pfa-absplit mangohud.csv --period 30 --settle 2 --arms off,on\n\n"
-		    "exit codes: 0 done, 1 --fail-above tripped, 2 error\n",
+		    "Exit codes: 0 done, 1 --fail-above tripped, 2 error\n",
 	.options = options,
 	.formats = (const char *const[]){"text", "json", "html", NULL},
 	.usage_exit = EXIT_ERROR,
@@ -105,7 +105,7 @@ typedef struct request {
 	uint64_t run;
 	/* NaN when there is no gate. */
 	double fail_above;
-	double target_pct;
+	double target_percent;
 	bool json, classic;
 } request;
 
@@ -195,7 +195,7 @@ static pfa_status take_argument(cli *cli, const cli_arg *arg, request *req)
 		return pfa_absplit_opts_add_skipped_phase(cli->ctx, req->opts,
 							  cli_count(cli, arg, 0, UINT64_MAX));
 	case OPT_TARGET:
-		req->target_pct = positive(cli, arg);
+		req->target_percent = positive(cli, arg);
 		break;
 	case OPT_FAIL_ABOVE:
 		req->fail_above = cli_real(cli, arg);
@@ -230,7 +230,7 @@ static void parse_arguments(cli *cli, request *req)
 		cli_usage_error(cli, "--classic gives no verdict and no separate runs, so it does "
 				     "not combine with --fail-above, --run or --format html");
 	pfa_absplit_opts_set_classic(req->opts, req->classic);
-	pfa_absplit_opts_set_target_pct(req->opts, req->target_pct);
+	pfa_absplit_opts_set_target_percent(req->opts, req->target_percent);
 }
 
 static void write_report(cli *cli, const request *req, const pfa_absplit *split)
@@ -240,7 +240,7 @@ static void write_report(cli *cli, const request *req, const pfa_absplit *split)
 		.input_name = strcmp(req->path, "-") == 0 ? "standard input" : req->path,
 		.first_run = req->run ? req->run - 1 : 0,
 		.last_run = (req->run ? req->run : pfa_absplit_run_count(split)) - 1,
-		.target_pct = req->target_pct,
+		.target_percent = req->target_percent,
 		.classic = req->classic,
 		.raw = req->classic && !cli_output_is_terminal(cli),
 	};
@@ -259,10 +259,11 @@ static void write_report(cli *cli, const request *req, const pfa_absplit *split)
 static int apply_gate(cli *cli, const request *req, const pfa_absplit *split)
 {
 	const pfa_absplit_effect *worst = NULL;
+	int tripped = 0;
 	if (pfa_absplit_gate(cli->ctx, split, req->run ? req->run - 1 : PFA_ABSPLIT_ALL_RUNS,
-			     req->fail_above, &worst) != PFA_OK)
+			     req->fail_above, &worst, &tripped) != PFA_OK)
 		return cli_library_error(cli);
-	if (!worst)
+	if (!tripped)
 		return EXIT_SUCCESS;
 	cli_page page = {stderr, false};
 	cli_print(&page, CLI_PLAIN, "%s: ", tool.name);
@@ -271,8 +272,8 @@ static int apply_gate(cli *cli, const request *req, const pfa_absplit *split)
 	cli_print(&page, CLI_PLAIN,
 		  "%s is worse in %s by %s (adjusted p %s), beyond --fail-above %g\n", worst->arm,
 		  worst->metric,
-		  isnan(worst->pct) ? in_units(worst, worst->delta).text
-				    : signed_percent(worst->pct).text,
+		  isnan(worst->percent) ? in_units(worst, worst->difference).text
+					: signed_percent(worst->percent).text,
 		  p_figure(worst->p_adjusted).text, req->fail_above);
 	return EXIT_GATE;
 }

@@ -13,7 +13,7 @@ typedef struct report {
 	/* The runs to show are those from `first_run` to `last_run`. JSON shows the last. */
 	size_t first_run, last_run;
 	/* What `phases_needed` is for; 0 for the change as measured. */
-	double target_pct;
+	double target_percent;
 	bool classic;
 	/* The input's own text may be written as it is. */
 	bool raw;

@@ -125,11 +125,12 @@ static void write_means_heading(FILE *out, const char *arm, const char *baseline
 static void write_mean(FILE *out, const char *metric, const pfa_absplit_mean *mean)
 {
 	put_left(out, metric, METRIC_WIDTH);
-	fprintf(out, " %10.2f %10.2f %+10.2f ", mean->baseline_mean, mean->arm_mean, mean->change);
-	if (isnan(mean->change_pct))
+	fprintf(out, " %10.2f %10.2f %+10.2f ", mean->baseline_mean, mean->arm_mean,
+		mean->difference);
+	if (isnan(mean->percent))
 		fprintf(out, "%8s   ", "n/a");
 	else
-		fprintf(out, "%+7.1f%%   ", mean->change_pct);
+		fprintf(out, "%+7.1f%%   ", mean->percent);
 	if (isnan(mean->neighbour_mean))
 		fputs("-\n", out);
 	else if (isnan(mean->neighbour_sd))
@@ -146,7 +147,8 @@ static void write_means(FILE *out, const pfa_absplit *split, size_t run, const c
 	for (size_t m = 0; (metric = pfa_absplit_metric_at(split, run, m)); m++) {
 		const pfa_absplit_mean *mean = NULL;
 		for (size_t i = 0; (mean = pfa_absplit_mean_at(split, run, m, i)); i++)
-			if (!metric->derived && !isnan(mean->change) && strcmp(mean->arm, arm) == 0)
+			if (!metric->derived && !isnan(mean->difference) &&
+			    strcmp(mean->arm, arm) == 0)
 				write_mean(out, metric->name, mean);
 	}
 }

@@ -24,13 +24,13 @@ static void add_effect(cli_table *table, const pfa_absplit_metric *metric,
 {
 	cli_style style = metric->decisive ? CLI_PLAIN : CLI_DIM;
 	cli_table_cell(table, style, "%s", metric->name);
-	cli_table_cell(table, style, "%s", in_units(e, e->delta).text);
-	cli_table_cell(table, style, "%s", signed_percent(e->pct).text);
+	cli_table_cell(table, style, "%s", in_units(e, e->difference).text);
+	cli_table_cell(table, style, "%s", signed_percent(e->percent).text);
 	if (isnan(e->se))
 		cli_table_cell(table, style, "-");
 	else
-		cli_table_cell(table, style, "%s to %s", in_units(e, e->lo).text,
-			       in_units(e, e->hi).text);
+		cli_table_cell(table, style, "%s to %s", in_units(e, e->low).text,
+			       in_units(e, e->high).text);
 	cli_table_cell(table, style, "%s", p_figure(e->p_adjusted).text);
 	cli_table_cell(table, style, "%s", detectable(e).text);
 	cli_table_cell(table, style, "%s", phases_figure(e->phases_needed).text);
@@ -75,8 +75,8 @@ static void write_legend(const cli_page *page, const report *r, size_t run)
 		repeats = repeats || metric->judged_by;
 		workload = workload || (!metric->decisive && !metric->judged_by);
 	}
-	if (r->target_pct > 0)
-		snprintf(target, sizeof(target), "a change of %g%%", r->target_pct);
+	if (r->target_percent > 0)
+		snprintf(target, sizeof(target), "a change of %g%%", r->target_percent);
 	cli_paragraph(page, CLI_DIM,
 		      "detects: ", "the smallest change that such a run finds 4 times in 5");
 	cli_paragraph(page, CLI_DIM, "needs:   ", "about how many phases find %s that often",

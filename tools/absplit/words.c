@@ -54,7 +54,7 @@ CLI_PRINTF(2, 3) static cli_figure figure(double value, const char *format, ...)
 
 cli_figure in_units(const pfa_absplit_effect *effect, double value)
 {
-	double size = fmax(fabs(effect->delta), fmax(fabs(effect->lo), fabs(effect->hi)));
+	double size = fmax(fabs(effect->difference), fmax(fabs(effect->low), fabs(effect->high)));
 	if (size != 0 && (size < 1e-4 || size >= 1e8))
 		return figure(value, "%+.2e", value);
 	int decimals = size == 0 ? 0 : (int)fmax(0, 2 - floor(log10(size)));
@@ -80,8 +80,9 @@ cli_figure p_figure(double p)
 
 cli_figure detectable(const pfa_absplit_effect *effect)
 {
-	cli_figure out = isnan(effect->mde_pct) ? in_units(effect, effect->mde)
-						: signed_percent(effect->mde_pct);
+	cli_figure out = isnan(effect->detectable_percent)
+				 ? in_units(effect, effect->detectable)
+				 : signed_percent(effect->detectable_percent);
 	if (out.text[0] == '+')
 		memmove(out.text, out.text + 1, strlen(out.text));
 	return out;
@@ -94,13 +95,13 @@ cli_figure phases_figure(double phases)
 
 static void put_change(FILE *out, const pfa_absplit_effect *e, bool with_interval)
 {
-	bool relative = !isnan(e->pct);
+	bool relative = !isnan(e->percent);
 	fprintf(out, "%s %s", e->metric,
-		(relative ? signed_percent(e->pct) : in_units(e, e->delta)).text);
+		(relative ? signed_percent(e->percent) : in_units(e, e->difference)).text);
 	if (with_interval)
 		fprintf(out, " (95%% interval %s to %s)",
-			(relative ? signed_percent(e->lo_pct) : in_units(e, e->lo)).text,
-			(relative ? signed_percent(e->hi_pct) : in_units(e, e->hi)).text);
+			(relative ? signed_percent(e->low_percent) : in_units(e, e->low)).text,
+			(relative ? signed_percent(e->high_percent) : in_units(e, e->high)).text);
 }
 
 /* Names the first few decisive metrics with that verdict, and returns the very first. */
