@@ -273,6 +273,24 @@ static void damage_inside_the_file_is_found(void **state)
 	}
 }
 
+static void damage_is_found_although_the_recorder_reports_success(void **state)
+{
+	(void)state;
+	static const char here[] = "./p ./pfa-X.data.partial ";
+#define CUT(bytes) "head -c " bytes " \"$STANDIN_PROFILE\" > p; STANDIN_PROFILE=p"
+	static const failure failures[] = {
+		{CUT("8"), "-- true", "cut short", here},
+		{CUT("12"), "--adb -- true", "cut short", "./device/pfa-X.data ./p "},
+		{CUT("270"), "-- true", "cut short", here},
+		/* A header of 112 bytes, in a file that is cut. */
+		{"head -c 200 \"$STANDIN_PROFILE\" | sed 1s/2h/2p/ > p; STANDIN_PROFILE=p",
+		 "-- true", "cut short", here},
+		{"{ printf PERFILE2h; head -c 999 /dev/zero; } > p; STANDIN_PROFILE=p", "-- true",
+		 "never finished", here},
+	};
+	check_failures(failures, COUNT(failures));
+}
+
 static void doubts_become_warnings(void **state)
 {
 	(void)state;
@@ -339,6 +357,7 @@ int main(void)
 		FRESH_TEST(failed_starts_leave_nothing),
 		FRESH_TEST(failed_stops_keep_every_copy),
 		FRESH_TEST(damage_inside_the_file_is_found),
+		FRESH_TEST(damage_is_found_although_the_recorder_reports_success),
 		FRESH_TEST(doubts_become_warnings),
 		FRESH_TEST(other_recorders_end_only_on_request),
 	};

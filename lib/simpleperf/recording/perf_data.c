@@ -11,6 +11,8 @@
 
 enum {
 	HEADER_BYTES = 104,
+	/* A later header would grow at its end, and keep the fields that we read. */
+	MOST_HEADER_BYTES = 1024,
 	HEADER_SIZE_AT = 8,
 	ATTRIBUTES_AT = 24,
 	RECORDS_AT = 40,
@@ -124,7 +126,8 @@ static pfa_status check_sections(profile_reader *reader, bool count)
 		features += __builtin_popcountll(u64_at(header, at));
 	PFAI_TRY(check_within_file(reader, section_at(header, ATTRIBUTES_AT)));
 	PFAI_TRY(check_within_file(reader, records));
-	if (records.size == 0 && count)
+	/* Even a recording without samples has records of its threads and mappings. */
+	if (records.size == 0)
 		return damaged(reader, "it was never finished, as its header counts no records");
 	if (count)
 		PFAI_TRY(count_records(reader, records));
@@ -137,11 +140,22 @@ static pfa_status check_sections(profile_reader *reader, bool count)
 	return PFA_OK;
 }
 
+/* Also true of a file that ends within the header's size, where the missing bytes count as zeros.
+ */
+static bool has_known_header(pfai_span file)
+{
+	uint64_t size = 0;
+	pfai_span rest = pfai_span_after(file, HEADER_SIZE_AT);
+	memcpy(&size, rest.data, rest.size < sizeof(size) ? rest.size : sizeof(size));
+	size = le64toh(size);
+	return !rest.size || (size >= HEADER_BYTES && size <= MOST_HEADER_BYTES && size % 8 == 0);
+}
+
 static pfa_status check_file(profile_reader *reader, bool count, pfa_warnings *warnings)
 {
 	if (reader->stream.wrappers || !pfai_span_starts(reader->stream.window, "PERFILE2"))
 		return damaged(reader, "it does not start with PERFILE2, so it was never finished");
-	if (u64_at(reader->stream.window, HEADER_SIZE_AT) == HEADER_BYTES)
+	if (has_known_header(reader->stream.window))
 		return check_sections(reader, count);
 	if (count)
 		return damaged(reader, "its header has an unknown size");
