@@ -102,6 +102,7 @@ static void failures_carry_perfs_words(void **state)
 	run_result crashed = run("%s --format json -- sh -c 'kill -KILL $$'", record);
 	assert_exit(crashed, 1);
 	assert_int_equal(figure(crashed, "command_exit"), 137);
+	assert_exit(run("%s --duration 600 -- sh -c 'exit 124'", record), 1);
 }
 
 static void interrupt_ends_the_command_and_its_children(void **state)

@@ -79,6 +79,7 @@ pfa_status pfai_simpleperf_spawn(pfa_ctx *ctx, process *child, const word_list *
 	if (posix_spawn_file_actions_init(&actions))
 		return pfai_nomem(ctx);
 	pid_t pid = 0;
+	int64_t now = pfai_simpleperf_now_ns();
 	int error = hand_over(&actions, fds);
 	if (!error)
 		error = spawn_detached(&pid, words->items, &actions);
@@ -87,7 +88,7 @@ pfa_status pfai_simpleperf_spawn(pfa_ctx *ctx, process *child, const word_list *
 		pfai_set_os_error(ctx, error, words->items[0], "run");
 		return PFA_ERR_PROCESS;
 	}
-	*child = (process){.pid = pid};
+	*child = (process){.pid = pid, .spawned_ns = now};
 	return PFA_OK;
 }
 

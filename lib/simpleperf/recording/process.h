@@ -41,6 +41,7 @@ void pfai_simpleperf_pass_on(int fd, pfai_span bytes);
 /* Starts zeroed. */
 typedef struct process {
 	pid_t pid;
+	int64_t spawned_ns;
 	bool ended;
 	/* When it ends, also end whatever it started and left behind. */
 	bool sweep;

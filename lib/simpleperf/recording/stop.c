@@ -129,7 +129,9 @@ static int launched_command_exit(const pfa_simpleperf_recording *run)
 		return 0;
 	if (!run->files.perf)
 		return run->ear.heard.command_exit;
-	bool timed_out = run->duration > 0 && code == EXIT_OF_TIMEOUT;
+	/* A command that has a timeout of its own can give that code sooner. */
+	double seconds = (double)(run->recorder.ended_ns - run->recorder.spawned_ns) / 1e9;
+	bool timed_out = run->duration > 0 && seconds >= run->duration && code == EXIT_OF_TIMEOUT;
 	return timed_out || run->ear.heard.size_limit_reached || code < 0 ? 0 : code;
 }
 
