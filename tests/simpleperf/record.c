@@ -299,6 +299,8 @@ static void doubts_become_warnings(void **state)
 		{"STANDIN_COUNTS='Samples recorded: 3,000 (cut 1). Samples lost: 1,000 "
 		 "(kernelspace: 9).'",
 		 "25.0% of the samples were lost"},
+		{"STANDIN=many-warnings", "150 more warnings are left out"},
+		{"STANDIN=many-warnings STANDIN_COUNTS='Samples recorded: 0.'", "no samples"},
 		{"STANDIN=grumble", "failed to read a symbol table"},
 		{"STANDIN=grumble", "linker: unused entry"},
 		{"STANDIN_ADB=old", "Welcome"},

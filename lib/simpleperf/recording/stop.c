@@ -141,6 +141,9 @@ static pfa_status warn_of_outcome(pfa_ctx *ctx, pfa_simpleperf_recording *run)
 	const transcript *heard = &run->ear.heard;
 	pfa_warnings *warnings = &run->warnings;
 	double lost = (double)info->lost_samples;
+	if (heard->warnings_left_out)
+		PFAI_TRY(pfai_warn(ctx, warnings, "%s: %" PRIu64 " more warnings are left out",
+				   run->files.program, heard->warnings_left_out));
 	if (heard->errors.size)
 		PFAI_TRY(
 			pfai_warn(ctx, warnings, "%s: %s", run->files.program, heard->errors.data));

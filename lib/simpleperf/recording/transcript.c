@@ -4,7 +4,9 @@
 #include "simpleperf/recording/process.h"
 
 enum {
-	KEPT_BYTES = 1000
+	KEPT_BYTES = 1000,
+	/* simpleperf warns of each library without symbols. The list needs room for the outcome. */
+	MOST_WARNINGS = 50
 };
 
 static void keep(pfai_buf *kept, pfai_span line)
@@ -96,8 +98,13 @@ static bool find_log_entry(pfai_span line, pfai_span *before, char *level, pfai_
 	return false;
 }
 
-static pfa_status warn(pfa_ctx *ctx, pfa_warnings *warnings, const char *who, pfai_span text)
+static pfa_status warn(pfa_ctx *ctx, transcript *heard, pfa_warnings *warnings, const char *who,
+		       pfai_span text)
 {
+	if (pfa_warnings_count(warnings) >= MOST_WARNINGS) {
+		heard->warnings_left_out++;
+		return PFA_OK;
+	}
 	return pfai_warn(ctx, warnings, "%s: %.*s", who,
 			 (int)(text.size < KEPT_BYTES ? text.size : KEPT_BYTES), text.data);
 }
@@ -109,7 +116,7 @@ static pfa_status hear_simpleperf(pfa_ctx *ctx, transcript *heard, pfa_warnings 
 	if ((level == 'E' || level == 'F') && heard->errors.size < KEPT_BYTES)
 		keep(&heard->errors, text);
 	if (level == 'W' || pfai_span_starts(text, "Adjust sample freq"))
-		return warn(ctx, warnings, "simpleperf", text);
+		return warn(ctx, heard, warnings, "simpleperf", text);
 	return pfai_buf_status(ctx, &heard->errors);
 }
 
@@ -134,7 +141,7 @@ pfa_status pfai_simpleperf_hear(pfa_ctx *ctx, transcript *heard, pfa_warnings *w
 		return PFA_OK;
 	}
 	if (pfai_take(&text, "warning: ") && pfai_span_starts(text, "Maximum frequency rate"))
-		return warn(ctx, warnings, "perf", text);
+		return warn(ctx, heard, warnings, "perf", text);
 	*foreign = line;
 	/* perf says this of the command that it ends for us. */
 	if (!pfai_span_is(line, "Terminated"))

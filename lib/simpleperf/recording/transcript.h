@@ -13,6 +13,8 @@ typedef struct transcript {
 	/* As simpleperf reports them; 0 until it does. */
 	uint64_t samples, lost_samples;
 	double seconds;
+	/* Warning lines that came after the list had its share of them. */
+	uint64_t warnings_left_out;
 	int command_exit;
 	/* The first lines that are marked as errors, and the last ones that are not marked. */
 	pfai_buf errors, remarks;
