@@ -313,6 +313,11 @@ static void doubts_become_warnings(void **state)
 		assert_exit(result, 0);
 		assert_contains(result.out, doubts[i][1]);
 	}
+	assert_string_equal(run("%s --events cycles -- false 2>&1 | grep -Eo 'did you "
+				"mean|recording to|failed'",
+				recorder())
+				    .out,
+			    "did you mean\nrecording to\nfailed\n");
 	run_result pinned = run("STANDIN_ADB=no-unpin %s --adb --tid $$ --pin-cpu %d -- true",
 				recorder(), spare_cpu());
 	assert_contains(pinned.err, "then run `taskset -p ");

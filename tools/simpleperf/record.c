@@ -75,11 +75,19 @@ static void spare_profile(cli *cli, const pfa_simpleperf_info *info)
 	cli->output_path = NULL;
 }
 
+/* Prints those from `first` on, and returns where to go on from. */
+static size_t print_warnings(series *all, const pfa_simpleperf_recording *recording, size_t first)
+{
+	const pfa_warnings *warnings = pfa_simpleperf_recording_warnings(recording);
+	size_t count = pfa_warnings_count(warnings);
+	for (size_t i = first; i < count && all->cli->format != FORMAT_JSON; i++)
+		cli_error(all->cli, "warning: %s", pfa_warnings_at(warnings, i));
+	return count;
+}
+
 static void report(series *all, const pfa_simpleperf_recording *recording, bool kept)
 {
 	const pfa_warnings *warnings = pfa_simpleperf_recording_warnings(recording);
-	if (all->cli->format != FORMAT_JSON)
-		cli_print_warnings(all->cli, warnings);
 	for (size_t i = 0; i < pfa_warnings_count(warnings); i++)
 		cli_json_append(all->warnings, cli_json_text(pfa_warnings_at(warnings, i)));
 	if (!kept)
@@ -104,12 +112,15 @@ static int record_one(series *all, const pfa_simpleperf_opts *opts)
 		return cli_library_error(all->cli);
 
 	const pfa_simpleperf_info *info = pfa_simpleperf_recording_get_info(recording);
+	/* Now, while the user can still stop a long recording that is set up wrongly. */
+	size_t printed = print_warnings(all, recording, 0);
 	cli_error(all->cli, "recording to %s%s", info->path,
 		  all->on_terminal ? "; Ctrl-C stops" : "");
 	/* It can only be cancelled, which means stop. */
 	pfa_simpleperf_recording_wait(ctx, recording, -1, NULL);
 	pfa_ctx_set_progress(ctx, ask_for_patience, all);
 	status = pfa_simpleperf_recording_stop(ctx, recording);
+	print_warnings(all, recording, printed);
 	report(all, recording, info->bytes > 0);
 	int code = info->command_exit ? EXIT_COMMAND_FAILED : 0;
 	if (status != PFA_OK)
