@@ -208,6 +208,7 @@ static void failed_starts_leave_nothing(void **state)
 		{"", "--pid 1 --profile-output device", "not a regular file", ""},
 		{"", "--pid 1 --profile-output nowhere/a", "nowhere/a: cannot write", ""},
 		{"", "--pid 1 --profile-output a/b", "a/b: cannot write", ""},
+		{"", "--pid 1 --profile-output -", "cannot be standard output", ""},
 		{"", "--pid 1 --android 8", "before Android 8.1", ""},
 		{"", "--pid 1 --adb --recorder perf", "through adb", ""},
 		{"", "--pid 1 --timeout 0", "timeout: 0", ""},

@@ -41,6 +41,9 @@ static pfa_status check_recordable(pfa_ctx *ctx, const pfa_simpleperf_opts *opts
 {
 	if (!(opts->timeout > 0))
 		return REFUSE("timeout: %g is out of range; give seconds above 0", opts->timeout);
+	if (strcmp(opts->output, "-") == 0)
+		return REFUSE("output (--profile-output) cannot be standard output, as the profile "
+			      "is checked before it is kept; give a file's path");
 	if (opts->device_dir && opts->device_dir[0] != '/')
 		return REFUSE(
 			"device_dir is not an absolute path; give one such as /data/local/tmp");
