@@ -1,5 +1,6 @@
 #include "simpleperf/recording/delivery.h"
 
+#include "base/input.h"
 #include "base/number.h"
 
 #include <errno.h>
@@ -90,10 +91,11 @@ pfa_status pfai_simpleperf_deliver_profile(pfa_ctx *ctx, machine where, delivery
 					   pfa_warnings *warnings, profile_figures *out)
 {
 	const parcel *file = &plan->profile;
+	pfa_input fetched = pfai_input_of_path(file->partial);
 	pfa_status status = fetch(ctx, where, file);
 	if (status == PFA_OK)
-		status = pfai_simpleperf_check_profile(ctx, file->partial, file->name, count,
-						       warnings, out);
+		status = pfai_simpleperf_check_profile(ctx, &fetched, file->name, count, warnings,
+						       out);
 	if (status == PFA_OK)
 		status = place(ctx, file);
 	if (status != PFA_OK && where.way.serial)

@@ -166,13 +166,12 @@ static pfa_status check_file(profile_reader *reader, bool count, pfa_warnings *w
 		reader->name);
 }
 
-pfa_status pfai_simpleperf_check_profile(pfa_ctx *ctx, const char *path, const char *name,
+pfa_status pfai_simpleperf_check_profile(pfa_ctx *ctx, const pfa_input *file, const char *name,
 					 bool count, pfa_warnings *warnings, profile_figures *out)
 {
-	pfa_input input = pfai_input_of_path(path);
-	profile_reader reader = {ctx, name, .figures.bytes = pfai_input_size(&input)};
+	profile_reader reader = {ctx, name, .figures.bytes = pfai_input_size(file)};
 	pfai_progress_begin(ctx, reader.figures.bytes);
-	PFAI_TRY(pfai_stream_open(ctx, &input, &reader.stream));
+	PFAI_TRY(pfai_stream_open(ctx, file, &reader.stream));
 	pfa_status status = check_file(&reader, count, warnings);
 	pfai_stream_close(&reader.stream);
 	*out = reader.figures;

@@ -9,7 +9,7 @@ typedef struct profile_figures {
 } profile_figures;
 
 /* Damage is PFA_ERR_FORMAT, under `name`. The samples are counted only if `count` is set. */
-pfa_status pfai_simpleperf_check_profile(pfa_ctx *ctx, const char *path, const char *name,
+pfa_status pfai_simpleperf_check_profile(pfa_ctx *ctx, const pfa_input *file, const char *name,
 					 bool count, pfa_warnings *warnings, profile_figures *out);
 
 #endif
