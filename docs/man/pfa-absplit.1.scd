@@ -49,7 +49,9 @@ frame rate and the frame time. The *[present]*, *[gputime]*, *[draw] pipelined*,
 *--fail-above* _PCT_
 	Exit with 1 if an arm is significantly worse than the baseline in a metric that decides, and
 	the estimated change is more than _PCT_ percent. Metrics marked with an asterisk do not decide.
-	If no metric has an interval, that is an error. The report is written in either case.
+	If nothing trips it, it is an error when the last run judged, or an arm with complete phases in
+	it, has no interval, or when a metric without noise is worse by more than _PCT_ percent. The
+	report is written in every case.
 
 *--baseline* _ARM_
 	Compare with this arm. The default is *A*, or else a run's first arm.

@@ -304,8 +304,10 @@ PFA_API void pfa_absplit_reader_free(pfa_absplit_reader *reader);
  * @param run A run's position, or PFA_ABSPLIT_ALL_RUNS.
  * @param worst Gets the largest such worsening, borrowed from @p split, or else NULL. May be NULL.
  * @param tripped Gets 0 if the gate passes; 1 if it does not, and on failure.
- * @return PFA_ERR_NO_DATA if no decisive metric has a p; PFA_ERR_ARGUMENT if there is no such run
- *         or @p percent is not a number from 0 up.
+ * @return PFA_ERR_NO_DATA if nothing trips it but it cannot pass either: the run (of all runs, the
+ *         last) has no p for a decisive metric, or none for some arm with usable phases; or a
+ *         decisive metric without noise, and so without a p, worsens by more than @p percent.
+ *         PFA_ERR_ARGUMENT if there is no such run or @p percent is not a number from 0 up.
  * @since 1.0
  */
 PFA_API pfa_status pfa_absplit_gate(pfa_ctx *ctx, const pfa_absplit *split, size_t run,

@@ -174,17 +174,17 @@ static void describe_gaps(const pfai_ab_study *study, const pfai_ab_series *seri
 			    usable - c->phases, usable, cause);
 }
 
-/* Without noise there is no test, so such a change would otherwise pass the gate unremarked. */
+/* Without noise there is no test, so such a change would otherwise go unremarked. */
 static pfa_status explain_exact_changes(const pfai_ab_study *study, const pfai_ab_series *series)
 {
 	for (size_t i = 0; series->row.decisive && i < series->effect_count; i++) {
 		const pfa_absplit_effect *e = &series->effects[i];
-		if (e->df > 0 && isnan(e->se) && fabs(e->difference) > 1e-9 * fabs(e->level))
-			PFAI_TRY(warn(
-				study,
-				"%.100s changes by exactly %+.6g in arm %.100s; with no noise "
-				"there is no test, so neither the verdict nor the gate counts it",
-				e->metric, e->difference, e->arm));
+		if (pfai_ab_is_exact_change(e))
+			PFAI_TRY(
+				warn(study,
+				     "%.100s changes by exactly %+.6g in arm %.100s; with no noise "
+				     "there is no test, so the verdict does not count it",
+				     e->metric, e->difference, e->arm));
 	}
 	return PFA_OK;
 }

@@ -1,4 +1,4 @@
-/* From p values to verdicts: for each effect, for each arm, and for the gate. */
+/* From p values to verdicts: for each effect, and for each arm. */
 #include "ab/result.h"
 
 #include <math.h>
@@ -95,10 +95,8 @@ static void judge_series(const pfai_ab_study *study, pfai_ab_series *series)
 		if (mirror)
 			follow_mirror(effect, mirror);
 		if (effect->p_adjusted < significance)
-			effect->verdict =
-				(effect->difference > 0) == (series->row.higher_is_better != 0)
-					? PFA_ABSPLIT_BETTER
-					: PFA_ABSPLIT_WORSE;
+			effect->verdict = pfai_ab_improves(series, effect) ? PFA_ABSPLIT_BETTER
+									   : PFA_ABSPLIT_WORSE;
 		if (series->row.decisive)
 			count_for_arm(run, effect);
 	}
@@ -109,61 +107,5 @@ pfa_status pfai_ab_judge(const pfai_ab_study *study)
 	PFAI_TRY(adjust(study));
 	for (size_t i = 0; i < study->out->series_count; i++)
 		judge_series(study, &study->out->series[i]);
-	return PFA_OK;
-}
-
-/* In percent of the level's size, which a level below 0 has too. */
-static double worsening(const pfa_absplit_effect *effect)
-{
-	return effect->level != 0 ? 100 * fabs(effect->difference / effect->level) : INFINITY;
-}
-
-/* Returns whether the run had anything to judge. */
-static bool find_worst(const pfai_ab_run_result *run, double percent,
-		       const pfa_absplit_effect **worst)
-{
-	bool judged = false;
-	for (size_t i = 0; i < run->series_count; i++) {
-		const pfai_ab_series *series = &run->series[i];
-		if (!series->row.decisive || !is_tested(series))
-			continue;
-		judged = true;
-		for (size_t arm = 0; arm < series->effect_count; arm++) {
-			const pfa_absplit_effect *effect = &series->effects[arm];
-			if (effect->verdict == PFA_ABSPLIT_WORSE &&
-			    worsening(effect) > (*worst ? worsening(*worst) : percent))
-				*worst = effect;
-		}
-	}
-	return judged;
-}
-
-pfa_status pfa_absplit_gate(pfa_ctx *ctx, const pfa_absplit *split, size_t run, double percent,
-			    const pfa_absplit_effect **worst, int *tripped)
-{
-	const pfa_absplit_effect *found = NULL;
-	if (worst)
-		*worst = NULL;
-	if (tripped)
-		*tripped = 1;
-	if (!ctx || !split || !tripped)
-		return pfai_fail_null(ctx, __func__);
-	if (!(percent >= 0))
-		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "the gate's percentage must be 0 or more");
-	if (run != PFA_ABSPLIT_ALL_RUNS && run >= split->run_count)
-		return pfai_fail(ctx, PFA_ERR_ARGUMENT, "the gate's run is not among the %zu read",
-				 split->run_count);
-	bool judged = false;
-	for (size_t i = 0; i < split->run_count; i++)
-		if (run == PFA_ABSPLIT_ALL_RUNS || run == i)
-			judged |= find_worst(&split->runs[i], percent, &found);
-	if (!judged)
-		return pfai_fail(
-			ctx, PFA_ERR_NO_DATA,
-			"the gate has nothing to judge: no metric has an interval, which "
-			"takes two arms, four complete phases or more, and values that vary");
-	if (worst)
-		*worst = found;
-	*tripped = found != NULL;
 	return PFA_OK;
 }

@@ -4,6 +4,7 @@ lib_sources += files(
   'analyse.c',
   'estimate.c',
   'explain.c',
+  'gate.c',
   'judge.c',
   'log.c',
   'log_markers.c',

@@ -5,6 +5,8 @@
 #include "ab/model.h"
 #include "base/warnings.h"
 
+#include <math.h>
+
 typedef struct pfai_ab_series {
 	pfa_absplit_metric row;
 	pfa_absplit_value *values;
@@ -49,6 +51,18 @@ typedef struct pfai_ab_study {
 static inline bool pfai_ab_is_usable(const pfa_absplit_phase *phase)
 {
 	return phase->complete && !phase->skipped;
+}
+
+static inline bool pfai_ab_improves(const pfai_ab_series *series, const pfa_absplit_effect *effect)
+{
+	return (effect->difference > 0) == (series->row.higher_is_better != 0);
+}
+
+/* A change beyond rounding error, in values that had room for noise but show none. */
+static inline bool pfai_ab_is_exact_change(const pfa_absplit_effect *effect)
+{
+	return effect->df > 0 && isnan(effect->se) &&
+	       fabs(effect->difference) > 1e-9 * fabs(effect->level);
 }
 
 pfa_status pfai_ab_analyse(pfa_ctx *ctx, const pfai_ab_model *model, pfa_absplit *split);

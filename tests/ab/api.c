@@ -146,6 +146,7 @@ static void the_gate_needs_significance_and_size(void **state)
 	analyse(sample_log("BABABABABA", worked));
 	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 5, &worst, &tripped));
 	assert_ptr_equal(worst, effect_of("x", "B"));
+	assert_int_equal(tripped, 1);
 	assert_ok(ctx, pfa_absplit_gate(ctx, split, PFA_ABSPLIT_ALL_RUNS, 6, &worst, &tripped));
 	assert_null(worst);
 	assert_status(ctx, pfa_absplit_gate(ctx, split, 1, 5, &worst, &tripped), PFA_ERR_ARGUMENT);
@@ -169,6 +170,45 @@ static void the_gate_needs_significance_and_size(void **state)
 	assert_ok(ctx, pfa_absplit_gate(ctx, split, 0, 0, &worst, &tripped));
 	assert_non_null(worst);
 	assert_contains(warnings(), "there is no metric 'typo'");
+}
+
+/* Four phases in which "x" is noisy and unchanged, and arm B's "cap" is a constant. */
+#define CAPPED_RUN(cap)                                          \
+	"[ab] phase A 0 begins\n[ab] sample x=10 cap=16\n"       \
+	"[ab] phase B 1 begins\n[ab] sample x=11 cap=" #cap "\n" \
+	"[ab] phase A 2 begins\n[ab] sample x=12 cap=16\n"       \
+	"[ab] phase B 3 begins\n[ab] sample x=10 cap=" #cap "\n[ab] end\n"
+#define FALSE_START "[ab] phase A 0 begins\n[ab] sample x=10\n"
+
+static void the_gate_passes_only_what_it_could_test(void **state)
+{
+	(void)state;
+	const struct {
+		const char *log;
+		double percent;
+		/* NULL for a pass. */
+		const char *error;
+	} cases[] = {
+		{CAPPED_RUN(16), 0, NULL},
+		{CAPPED_RUN(8), 5, NULL},
+		{CAPPED_RUN(32), 101, NULL},
+		{CAPPED_RUN(32), 99, "cannot judge cap: arm B worsens it by exactly +16"},
+		{FALSE_START CAPPED_RUN(16), 5, NULL},
+		{CAPPED_RUN(16) FALSE_START, 5, "nothing to judge in run 2"},
+		{CAPPED_RUN(16) "[ab] phase C 4 begins\n", 5, NULL},
+		{CAPPED_RUN(16) "[ab] phase C 4 begins\n[ab] end\n", 5, "cannot judge arm C"},
+	};
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		int tripped = -1;
+		analyse(cases[i].log);
+		assert_status(ctx,
+			      pfa_absplit_gate(ctx, split, PFA_ABSPLIT_ALL_RUNS, cases[i].percent,
+					       NULL, &tripped),
+			      cases[i].error ? PFA_ERR_NO_DATA : PFA_OK);
+		assert_int_equal(tripped, cases[i].error != NULL);
+		if (cases[i].error)
+			assert_contains(pfa_ctx_error_message(ctx), cases[i].error);
+	}
 }
 
 static void bad_options_are_refused(void **state)
@@ -302,6 +342,7 @@ int main(void)
 		AB_TEST(an_outlier_is_named_and_can_be_skipped),
 		AB_TEST(weak_runs_say_why),
 		AB_TEST(the_gate_needs_significance_and_size),
+		AB_TEST(the_gate_passes_only_what_it_could_test),
 		AB_TEST(bad_options_are_refused),
 		AB_TEST(nulls_and_positions_past_the_end_are_safe),
 		AB_TEST(any_chunking_gives_the_same_result),
