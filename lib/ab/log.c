@@ -45,6 +45,7 @@ void pfai_ab_log_release(pfai_ab_log *log)
 	free(log->watches);
 	pfai_buf_release(&log->header);
 	pfai_buf_release(&log->joined);
+	pfai_buf_release(&log->respaced);
 	pfai_buf_release(&log->name);
 }
 
@@ -90,7 +91,9 @@ static pfa_status read_pieces(pfai_ab_log *log, pfai_span line, bool last_is_tor
 	pfai_ab_tag tag = PFAI_AB_TAGS;
 	const char *at = pfai_ab_find_tag(line.data, end, &tag);
 	if (log->model.opts->classic)
-		return at && at == line.data ? read_piece(log, tag, line, false) : PFA_OK;
+		return at && pfai_span_starts(line, pfai_ab_tag_text(tag))
+			       ? read_piece(log, tag, line, false)
+			       : PFA_OK;
 	while (at) {
 		pfai_ab_tag next_tag = tag;
 		const char *next = pfai_ab_find_tag(at + 1, end, &next_tag);
@@ -137,10 +140,32 @@ static pfa_status read_unterminated(pfai_ab_log *log, pfai_span line, bool tagge
 	return pfai_ab_note_fault(log, PFAI_AB_CUT_LINE);
 }
 
+/* Makes no-break spaces plain, but not one between digits, which would cut a number short. */
+static pfa_status respace(pfai_ab_log *log, pfai_span *line)
+{
+	pfai_span rest = *line;
+	pfai_buf *out = &log->respaced;
+	pfai_buf_clear(out);
+	for (const char *at; (at = pfai_span_find(rest, PFAI_AB_NO_BREAK_SPACE));) {
+		pfai_span before = pfai_span_between(rest.data, at);
+		rest = pfai_span_after(rest, before.size + strlen(PFAI_AB_NO_BREAK_SPACE));
+		bool in_number = before.size && pfai_is_digit(at[-1]) && rest.size &&
+				 pfai_is_digit(rest.data[0]);
+		pfai_buf_add(out, before.data, before.size);
+		pfai_buf_add_text(out, in_number ? PFAI_AB_NO_BREAK_SPACE : " ");
+	}
+	if (rest.size == line->size)
+		return PFA_OK;
+	pfai_buf_add(out, rest.data, rest.size);
+	*line = pfai_buf_span(out);
+	return pfai_buf_status(log->model.ctx, out);
+}
+
 pfa_status pfai_ab_log_line(pfai_ab_log *log, pfai_span line, bool terminated)
 {
 	if (log->model.opts->classic)
 		return read_pieces(log, line, false);
+	PFAI_TRY(respace(log, &line));
 	pfai_ab_tag tag = PFAI_AB_TAGS;
 	const char *tagged = pfai_ab_find_tag(line.data, pfai_span_end(line), &tag);
 	if (log->joined.size && (tagged || pfai_span_starts(line, "[")))

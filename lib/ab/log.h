@@ -58,7 +58,7 @@ typedef struct pfai_ab_log {
 
 	/* PowerShell broke the lines at the console's width. */
 	bool wrapped;
-	pfai_buf joined, name;
+	pfai_buf joined, respaced, name;
 	uint64_t joined_line;
 } pfai_ab_log;
 

@@ -20,7 +20,8 @@ static const char *const tag_texts[PFAI_AB_TAGS] = {
 
 /*
  * Most lines of a driver's log start with a bracket, and many with "[gpu]" or "[draw]", so the
- * vector paths look further: every tag has 'a', 'p' or 's' at offset 1, 't' at 4 or 'p' at 7.
+ * vector paths look further: every tag has 'a', 'p' or 's' at offset 1, 't' at 4 or at 7 either
+ * 'p' or the end of a no-break space.
  */
 enum {
 	LOOKAHEAD = 7
@@ -31,13 +32,22 @@ const char *pfai_ab_tag_text(pfai_ab_tag tag)
 	return tag_texts[tag];
 }
 
+/* A no-break space stands for a space. */
+static bool spells(const char *at, const char *end, const char *text)
+{
+	for (; *text; text++, at++) {
+		if (*text == ' ' && end - at > 1 && memcmp(at, PFAI_AB_NO_BREAK_SPACE, 2) == 0)
+			at++;
+		else if (at == end || *at != *text)
+			return false;
+	}
+	return true;
+}
+
 static bool is_tag(const char *at, const char *end, pfai_ab_tag *tag)
 {
 	for (int i = 0; end - at > 1 && i < PFAI_AB_TAGS; i++) {
-		if (at[1] != tag_texts[i][1])
-			continue;
-		size_t size = strlen(tag_texts[i]);
-		if ((size_t)(end - at) >= size && memcmp(at, tag_texts[i], size) == 0) {
+		if (at[1] == tag_texts[i][1] && spells(at, end, tag_texts[i])) {
 			*tag = (pfai_ab_tag)i;
 			return true;
 		}
@@ -74,7 +84,8 @@ const char *pfai_ab_find_tag_narrow(const char *at, const char *end, pfai_ab_tag
 		narrow second = load_narrow(at + 1);
 		narrow likely = (load_narrow(at) == '[') &
 				((second == 'a') | (second == 'p') | (second == 's') |
-				 (load_narrow(at + 4) == 't') | (load_narrow(at + 7) == 'p'));
+				 (load_narrow(at + 4) == 't') | (load_narrow(at + 7) == 'p') |
+				 (load_narrow(at + 7) == (signed char)'\xa0'));
 		uint64_t halves[2];
 		memcpy(halves, &likely, sizeof(halves));
 		if (!(halves[0] | halves[1]))
@@ -97,7 +108,7 @@ AVX2 static inline __m256i has_byte(const char *at, char byte)
 AVX2 static inline uint64_t likely_tags(const char *at)
 {
 	__m256i next = has_byte(at + 1, 'a') | has_byte(at + 1, 'p') | has_byte(at + 1, 's') |
-		       has_byte(at + 4, 't') | has_byte(at + 7, 'p');
+		       has_byte(at + 4, 't') | has_byte(at + 7, 'p') | has_byte(at + 7, '\xa0');
 	return (uint32_t)_mm256_movemask_epi8(has_byte(at, '[') & next);
 }
 

@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+/* Web pages and word processors put it in place of a space. Tags are found with either. */
+#define PFAI_AB_NO_BREAK_SPACE "\xc2\xa0"
+
 typedef enum {
 	PFAI_AB_TAG_PRESENT,
 	PFAI_AB_TAG_GPUTIME,

@@ -1,6 +1,8 @@
 /* Which lines of a log count, and for which phase. */
 #include "support.h"
 
+#include <stdio.h>
+
 #define BEGINS(phase, present, t) \
 	"[ab] phase " phase " begins at present " #present " (t " #t " s)\n"
 #define SETTLED(phase, present, t) \
@@ -303,6 +305,26 @@ static void a_cut_log_is_never_misread(void **state)
 	assert_contains(warnings(), "input:3: the last line is cut short");
 }
 
+static void no_break_spaces_are_spaces(void **state)
+{
+	(void)state;
+	static const char log[] = OPEN DRAW DRAW "[ab] sample x=3 y=4\n[ab] sample x=5 y=6\n" CLOSE;
+	/* The blank lines take the reader to its search of whole blocks. */
+	char text[300 + sizeof(log) + 1];
+	memset(text, '\n', 300);
+	for (const char *at = log; (at = strchr(at, ' ')); at++) {
+		snprintf(text + 300, sizeof(text) - 300, "%.*s\u00a0%s", (int)(at - log), log,
+			 at + 1);
+		analyse(text);
+		assert_string_equal(phases(), "A0 B1?");
+		assert_close(value_of("frame ms", 0), 40, 1e-12);
+		assert_close(value_of("drain ms/report", 0), 125, 0);
+		assert_close(value_of("x", 0) + value_of("y", 0), 9, 0);
+	}
+	analyse(OPEN "[ab] sample x=1\u00a0234\n" CLOSE);
+	assert_contains(warnings(), "a sample is skipped");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -317,6 +339,7 @@ int main(void)
 		AB_TEST(appended_runs_are_kept_apart),
 		AB_TEST(powershell_may_wrap_and_quote_the_first_line),
 		AB_TEST(samples_are_averaged),
+		AB_TEST(no_break_spaces_are_spaces),
 		AB_TEST(counters_go_to_their_own_phase),
 		AB_TEST(missing_metrics_are_explained),
 		AB_TEST(a_log_without_phases_is_refused),
