@@ -41,13 +41,18 @@ bool pfai_ab_take_phase(pfai_span *text, const char *word, const char *other_wor
 }
 
 /* False only if a clock is there and is damaged. */
-static bool take_clock(const pfa_ctx *ctx, pfai_span *text, pfai_ab_clock *clock)
+static bool take_clock(const pfai_ab_model *model, pfai_span *text, pfai_ab_clock *clock)
 {
 	*clock = pfai_ab_no_clock();
 	if (!pfai_take(text, " at present "))
 		return true;
-	return pfai_take_u64(text, &clock->present) && pfai_take(text, " (t ") &&
-	       pfai_ab_take_decimal(ctx, text, &clock->seconds) && pfai_take(text, " s)");
+	if (!pfai_take_u64(text, &clock->present) || !pfai_take(text, " (t "))
+		return false;
+	/* Many languages print the first marker's tiny time with an exponent. */
+	bool has_time = model->opts->classic
+				? pfai_ab_take_decimal(model->ctx, text, &clock->seconds)
+				: pfai_take_double(model->ctx, text, &clock->seconds);
+	return has_time && pfai_take(text, " s)");
 }
 
 /* Leaves in `text` what follows the clock. */
@@ -58,7 +63,7 @@ static bool take_marker(const pfai_ab_model *model, pfai_span *text, marker *out
 	out->begins = pfai_take(text, "begins");
 	if (!out->begins)
 		pfai_take(text, "settled");
-	if (!take_clock(model->ctx, text, &out->clock))
+	if (!take_clock(model, text, &out->clock))
 		return false;
 	if (model->opts->classic)
 		return pfai_ab_has_clock(out->clock) &&
@@ -214,7 +219,7 @@ pfa_status pfai_ab_read_marker(pfai_ab_log *log, pfai_span text)
 pfa_status pfai_ab_read_end(pfai_ab_log *log, pfai_span text)
 {
 	pfai_ab_clock clock;
-	if (!take_clock(log->model.ctx, &text, &clock))
+	if (!take_clock(&log->model, &text, &clock))
 		return pfai_ab_note_fault(log, PFAI_AB_BAD_MARKER);
 	return finish_phase(&log->model, clock);
 }

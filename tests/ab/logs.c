@@ -325,6 +325,13 @@ static void no_break_spaces_are_spaces(void **state)
 	assert_contains(warnings(), "a sample is skipped");
 }
 
+static void a_time_may_have_an_exponent(void **state)
+{
+	(void)state;
+	analyse(BEGINS("A 0", 0, 2e-07) CLOSE);
+	assert_close(value_of("frame ms", 0), 40, 1e-6);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -338,6 +345,7 @@ int main(void)
 		AB_TEST(lost_markers_leave_phases_incomplete),
 		AB_TEST(appended_runs_are_kept_apart),
 		AB_TEST(powershell_may_wrap_and_quote_the_first_line),
+		AB_TEST(a_time_may_have_an_exponent),
 		AB_TEST(samples_are_averaged),
 		AB_TEST(no_break_spaces_are_spaces),
 		AB_TEST(counters_go_to_their_own_phase),
