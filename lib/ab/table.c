@@ -220,6 +220,16 @@ static pfa_status place_row(pfai_ab_table *table)
 	return measure_row(table, now);
 }
 
+/* Many whole files lack the last line end, so a cell as long as any above it is trusted. */
+static void check_last_cell(pfai_ab_table *table, bool terminated)
+{
+	size_t size = pfai_ab_cell_at(&table->cells, table->width - 1).size;
+	if (!terminated && (table->rows == 0 || size < table->longest_last_cell))
+		note_fault(table, PFAI_AB_MAYBE_CUT_ROW);
+	if (size > table->longest_last_cell)
+		table->longest_last_cell = size;
+}
+
 static pfa_status read_row(pfai_ab_table *table, bool terminated)
 {
 	const pfai_ab_cells *cells = &table->cells;
@@ -242,12 +252,7 @@ static pfa_status read_row(pfai_ab_table *table, bool terminated)
 		return note_fault(table, PFAI_AB_TOTAL_ROW);
 	if (cells->count < table->width)
 		note_fault(table, PFAI_AB_SHORT_ROW);
-	/* A last cell with no line end is usually whole, unless it is shorter than the one above.
-	 */
-	size_t last_cell_size = pfai_ab_cell_at(cells, table->width - 1).size;
-	if (!terminated && (table->rows == 0 || last_cell_size < table->last_cell_size))
-		note_fault(table, PFAI_AB_MAYBE_CUT_ROW);
-	table->last_cell_size = last_cell_size;
+	check_last_cell(table, terminated);
 
 	bool wanted = false;
 	/* One cell alone is a note below the table, and no row of it. */

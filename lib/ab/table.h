@@ -104,7 +104,8 @@ typedef struct pfai_ab_table {
 	double frame_scale;
 	pfai_buf application, arm;
 	uint64_t rows, row_line;
-	size_t last_cell_size;
+	/* The size of the longest cell so far in the last column. */
+	size_t longest_last_cell;
 	/* Seconds on the time column's clock, and rows, within the current run. */
 	double origin, phase_start, first_time, latest_time, frame_seconds;
 	uint64_t run_rows;

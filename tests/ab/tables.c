@@ -77,6 +77,10 @@ static void odd_rows_are_reported(void **state)
 	expect_failure("arm,ms\n,1\n", PFA_ERR_NO_DATA, "the arm column 'arm' is empty");
 	analyse("arm,ms\nA,12.5\nB,12");
 	assert_contains(warnings(), "may be cut short");
+	analyse("arm,ms\nA,102\nB,99\nA,10");
+	assert_contains(warnings(), "may be cut short");
+	analyse("arm,ms\nA,102\nB,99\nA,101");
+	assert_lacks(warnings(), "cut short");
 	expect_failure("arm,ms\nA,\"1\nB,2\n", PFA_ERR_FORMAT, "input:2: a quote is never closed");
 	expect_failure("arm,ms\nA,1 ms\n", PFA_ERR_NO_DATA, "no column holds plain numbers");
 	expect_failure("arm,ms\n", PFA_ERR_NO_DATA, "the table has no rows");
