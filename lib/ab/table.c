@@ -169,6 +169,7 @@ static pfa_status measure(pfai_ab_table *table, pfai_ab_column *column, const pf
 		value = in_milliseconds(table, value);
 	if (isnan(value))
 		return PFA_OK;
+	table->has_measurements = true;
 	if (column->position == table->frame_position)
 		table->frame_seconds += value / 1000;
 	if (value < column->latest && column->may_be_bookkeeping)
@@ -233,8 +234,6 @@ static void check_last_cell(pfai_ab_table *table, bool terminated)
 static pfa_status read_row(pfai_ab_table *table, bool terminated)
 {
 	const pfai_ab_cells *cells = &table->cells;
-	size_t key = table->arm_position != PFAI_AB_NO_COLUMN ? table->arm_position
-							      : table->time.position;
 	pfai_span first = cells->items[0];
 	if (cells->filled == 0 || (pfai_span_starts(first, "#") && cells->count != table->width))
 		return PFA_OK;
@@ -246,7 +245,7 @@ static pfa_status read_row(pfai_ab_table *table, bool terminated)
 			cells->filled, table->width);
 	if (cells->count < table->width && !terminated)
 		return note_fault(table, PFAI_AB_CUT_ROW);
-	if (pfai_span_is_nocase(pfai_ab_cell_at(cells, key), table->key_name))
+	if (pfai_ab_repeats_header(table))
 		return note_fault(table, PFAI_AB_REPEATED_HEADER);
 	if (pfai_span_is_nocase(first, "total") || pfai_span_is_nocase(first, "grand total"))
 		return note_fault(table, PFAI_AB_TOTAL_ROW);
@@ -261,6 +260,16 @@ static pfa_status read_row(pfai_ab_table *table, bool terminated)
 	return wanted ? place_row(table) : PFA_OK;
 }
 
+static pfa_status start_again(pfai_ab_table *table, pfai_span header)
+{
+	pfai_ab_model old = table->model;
+	pfai_ab_table_release(table);
+	*table = (pfai_ab_table){0};
+	PFAI_TRY(pfai_ab_model_init(&table->model, old.ctx, old.name, old.opts));
+	table->model.line = old.line;
+	return pfai_ab_try_header(table, header);
+}
+
 pfa_status pfai_ab_table_line(pfai_ab_table *table, pfai_span line, bool terminated)
 {
 	pfai_ab_model *model = &table->model;
@@ -273,7 +282,11 @@ pfa_status pfai_ab_table_line(pfai_ab_table *table, pfai_span line, bool termina
 				       table->row_line);
 	if (!pfai_ab_split_cells(&table->cells, line, table->delimiter))
 		return pfai_nomem(model->ctx);
-	return table->cells.in_quotes ? PFA_OK : read_row(table, terminated);
+	if (table->cells.in_quotes)
+		return PFA_OK;
+	if (table->row_line == model->line && pfai_ab_replaces_header(table))
+		return start_again(table, line);
+	return read_row(table, terminated);
 }
 
 pfa_status pfai_ab_table_finish(pfai_ab_table *table)

@@ -98,6 +98,7 @@ typedef struct pfai_ab_table {
 	/* For a message too: a line above any header was a phase marker. */
 	bool looks_like_log;
 
+	bool has_measurements;
 	/* Which decimal marks some column has proved. */
 	bool has_dot, has_comma;
 	/* Units of the frame time in a millisecond; 0 until a row shows it. */
@@ -119,9 +120,15 @@ pfa_status pfai_ab_table_check(pfa_ctx *ctx, const pfai_ab_table *table, pfa_war
 
 /* Sets `delimiter` and what goes with it if the line is the header. */
 pfa_status pfai_ab_try_header(pfai_ab_table *table, pfai_span line);
+/* Whether the current row is the header again. */
+bool pfai_ab_repeats_header(const pfai_ab_table *table);
+/* Whether the current row is the true header, and the one taken was a title such as "CPU,arm". */
+bool pfai_ab_replaces_header(const pfai_ab_table *table);
 /* Says which header was looked for in vain. */
 pfa_status pfai_ab_fail_no_header(pfa_ctx *ctx, const pfai_ab_table *table);
 
+/* Whether the cell is empty, or a word for that such as "NA". */
+bool pfai_ab_is_missing(pfai_span cell);
 /* `out` is NaN for a cell that is empty or holds no number. */
 pfa_status pfai_ab_read_number(pfai_ab_table *table, pfai_ab_column *column, double *out);
 /* Fails or warns if the column's decimal mark was assumed and never proved. */

@@ -236,11 +236,17 @@ static pfa_status accept_header(pfai_ab_table *table, char delimiter)
 	return PFA_OK;
 }
 
+static bool starts_like_number(pfai_span cell)
+{
+	pfai_take(&cell, "-");
+	return cell.size && pfai_is_digit(cell.data[0]);
+}
+
 static bool has_several_names(const pfai_ab_cells *cells)
 {
 	size_t names = 0;
 	for (size_t i = 0; i < cells->count; i++)
-		names += cells->items[i].size && !pfai_is_digit(cells->items[i].data[0]);
+		names += cells->items[i].size && !starts_like_number(cells->items[i]);
 	return names > 1;
 }
 
@@ -269,6 +275,34 @@ pfa_status pfai_ab_try_header(pfai_ab_table *table, pfai_span line)
 		table->rejected_header = table->model.line;
 	}
 	return PFA_OK;
+}
+
+bool pfai_ab_repeats_header(const pfai_ab_table *table)
+{
+	const pfai_ab_cells *cells = &table->cells;
+	size_t key = table->arm_position != PFAI_AB_NO_COLUMN ? table->arm_position
+							      : table->time.position;
+	if (!pfai_span_is_nocase(pfai_ab_cell_at(cells, key), table->key_name))
+		return false;
+	/* An arm may be called "arm", but its row then has a number. */
+	for (size_t i = 0; i < table->column_count; i++) {
+		pfai_span cell = pfai_ab_cell_at(cells, table->columns[i].position);
+		if (starts_like_number(cell) && !pfai_span_is(cell, table->columns[i].name))
+			return false;
+	}
+	return true;
+}
+
+bool pfai_ab_replaces_header(const pfai_ab_table *table)
+{
+	const pfai_ab_cells *cells = &table->cells;
+	if (table->has_measurements || find_column(cells, table->key_name) == PFAI_AB_NO_COLUMN)
+		return false;
+	for (size_t i = 0; i < cells->count; i++)
+		if (starts_like_number(cells->items[i]) ||
+		    (cells->items[i].size && pfai_ab_is_missing(cells->items[i])))
+			return false;
+	return cells->filled >= table->width && has_several_names(cells);
 }
 
 pfa_status pfai_ab_fail_no_header(pfa_ctx *ctx, const pfai_ab_table *table)

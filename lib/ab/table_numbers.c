@@ -22,7 +22,7 @@ typedef struct numeral {
 	size_t last_mark;
 } numeral;
 
-static bool is_missing(pfai_span cell)
+bool pfai_ab_is_missing(pfai_span cell)
 {
 	static const char *const words[] = {"", "NA", "N/A", "#N/A", "NaN", "null", "None", "-"};
 	for (size_t i = 0; i < PFAI_COUNT(words); i++)
@@ -200,7 +200,7 @@ pfa_status pfai_ab_read_number(pfai_ab_table *table, pfai_ab_column *column, dou
 		PFAI_TRY(read_numeral(table, column, &n, out));
 	if (!isnan(*out)) {
 		column->has_numbers = true;
-	} else if (!is_missing(cell)) {
+	} else if (!pfai_ab_is_missing(cell)) {
 		pfai_ab_count(&column->not_numbers, &table->model);
 		column->has_quantities = column->has_quantities || is_quantity(cell);
 	}

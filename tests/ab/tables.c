@@ -213,6 +213,24 @@ static void a_cut_table_is_never_misread(void **state)
 	}
 }
 
+static void the_word_arm_does_not_make_a_header(void **state)
+{
+	(void)state;
+	static const char *const tables[] = {
+		"CPU,arm\nCores,8\nid,arm,ms\n0,A,5\n1,B,6\n",
+		"Results, arm, comparison\nid,arm,ms\n0,A,5\n1,B,6\n",
+		"arm,cpu,ms\nA,arm,NA\nA,arm,\nA,arm,5\nB,arm,6\n",
+		"arm,ms\narm,5\nx86,6\n",
+	};
+	for (size_t i = 0; i < COUNT(tables); i++) {
+		analyse(tables[i]);
+		assert_int_equal(pfa_absplit_phase_count(split, 0), 2);
+		assert_close(value_of("ms", 0), 5, 0);
+		assert_close(value_of("ms", 1), 6, 0);
+		assert_lacks(warnings(), "header");
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -221,6 +239,7 @@ int main(void)
 		AB_TEST(odd_rows_are_reported),
 		AB_TEST(columns_are_found_or_asked_for),
 		AB_TEST(an_arm_column_can_have_a_settle_time),
+		AB_TEST(the_word_arm_does_not_make_a_header),
 		AB_TEST(time_is_cut_into_phases),
 		AB_TEST(mangohud_is_recognised),
 		AB_TEST(presentmon_is_recognised),
