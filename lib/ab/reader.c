@@ -1,8 +1,8 @@
 /* Hands an input's lines to the log reader or the table reader, whichever it turns out to be. */
-#include "ab/log.h"
+#include "ab/log/log.h"
+#include "ab/log/scan.h"
 #include "ab/result.h"
-#include "ab/scan.h"
-#include "ab/table.h"
+#include "ab/table/table.h"
 #include "base/lines.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Sorts a table's rows into phases, by an arm column or by time. */
-#include "ab/table.h"
+#include "ab/table/table.h"
 
 #include "base/number.h"
 #include "base/warnings.h"

@@ -1,4 +1,4 @@
-#include "ab/scan.h"
+#include "ab/log/scan.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 /* The driver's four periodic reports. Forks add clauses, so fields are found by their wording. */
-#include "ab/log.h"
+#include "ab/log/log.h"
 
 #include "base/number.h"
 

@@ -1,5 +1,5 @@
 /* The header, begins, settled and end markers, which cut a log into runs and phases. */
-#include "ab/log.h"
+#include "ab/log/log.h"
 
 #include "base/number.h"
 #include "base/utf8.h"

@@ -1,5 +1,5 @@
 /* Finds a table's header among the lines above its rows, and what each column is for. */
-#include "ab/table.h"
+#include "ab/table/table.h"
 
 #include <math.h>
 

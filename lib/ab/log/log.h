@@ -1,6 +1,6 @@
 /*
- * The reader of logs. log.c mends lines and cuts them at each tag; log_markers.c, log_reports.c
- * and log_samples.c each read some of the pieces.
+ * The reader of logs. log.c mends lines and cuts them at each tag; markers.c, reports.c
+ * and samples.c each read some of the pieces.
  */
 #ifndef PFAI_AB_LOG_H
 #define PFAI_AB_LOG_H

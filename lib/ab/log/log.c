@@ -1,7 +1,7 @@
 /* Turns a log's lines into the pieces that were printed: unwraps, and cuts at every tag. */
-#include "ab/log.h"
+#include "ab/log/log.h"
 
-#include "ab/scan.h"
+#include "ab/log/scan.h"
 #include "base/warnings.h"
 
 #include <stdlib.h>

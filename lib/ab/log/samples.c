@@ -1,5 +1,5 @@
 /* The lines made of name=value pairs: "[ab] sample" and "[ab-counters]". */
-#include "ab/log.h"
+#include "ab/log/log.h"
 
 #include "base/number.h"
 

@@ -1,6 +1,6 @@
 /*
- * The reader of CSV and TSV. table_cells.c splits rows, table_header.c finds the header and what
- * its columns mean, table_numbers.c reads numbers, and table.c sorts rows into phases.
+ * The reader of CSV and TSV. cells.c splits rows, header.c finds the header and what
+ * its columns mean, numbers.c reads numbers, and table.c sorts rows into phases.
  */
 #ifndef PFAI_AB_TABLE_H
 #define PFAI_AB_TABLE_H
