@@ -310,7 +310,7 @@ static void no_break_spaces_are_spaces(void **state)
 	(void)state;
 	static const char log[] = OPEN DRAW DRAW "[ab] sample x=3 y=4\n[ab] sample x=5 y=6\n" CLOSE;
 	/* The blank lines take the reader to its search of whole blocks. */
-	char text[300 + sizeof(log) + 1];
+	char text[300 + 2 * sizeof(log)];
 	memset(text, '\n', 300);
 	for (const char *at = log; (at = strchr(at, ' ')); at++) {
 		snprintf(text + 300, sizeof(text) - 300, "%.*s\u00a0%s", (int)(at - log), log,

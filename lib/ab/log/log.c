@@ -145,6 +145,9 @@ static pfa_status respace(pfai_ab_log *log, pfai_span *line)
 {
 	pfai_span rest = *line;
 	pfai_buf *out = &log->respaced;
+	/* Few lines have one, and a single byte is much the quicker to look for. */
+	if (!rest.size || !memchr(rest.data, PFAI_AB_NO_BREAK_SPACE[0], rest.size))
+		return PFA_OK;
 	pfai_buf_clear(out);
 	for (const char *at; (at = pfai_span_find(rest, PFAI_AB_NO_BREAK_SPACE));) {
 		pfai_span before = pfai_span_between(rest.data, at);
@@ -154,8 +157,6 @@ static pfa_status respace(pfai_ab_log *log, pfai_span *line)
 		pfai_buf_add(out, before.data, before.size);
 		pfai_buf_add_text(out, in_number ? PFAI_AB_NO_BREAK_SPACE : " ");
 	}
-	if (rest.size == line->size)
-		return PFA_OK;
 	pfai_buf_add(out, rest.data, rest.size);
 	*line = pfai_buf_span(out);
 	return pfai_buf_status(log->model.ctx, out);
