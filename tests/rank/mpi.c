@@ -53,17 +53,17 @@ static void the_planted_rank_is_found(void **state)
 	need_program("mpirun");
 	need_program("gdb");
 	need_program("pidof");
+	/* Open MPI 4 listens on every address whatever it is told, so the job gets only a loopback.
+	 */
+	run_result isolation = run("unshare -rn ip link set lo up");
+	if (isolation.code != 0)
+		skip_because(text_of("the MPI job needs a private network namespace: %s",
+				     isolation.err));
 	write_scratch_text("ring.c", program);
 	write_scratch_text("dump-node.sh", recipe_in_manual());
 	write_scratch_text("hang.sh", script);
-	/*
-	 * Open MPI 4 uses only the loopback when told to, but still listens on every address. Where
-	 * the system allows it, the job gets a network of its own, which has no other.
-	 */
-	bool isolated = run("unshare -rn ip link set lo up").code == 0;
-	run_result report = run("cd %s && %s", quoted(scratch("")),
-				isolated ? "unshare -rn sh -c 'ip link set lo up && sh hang.sh'"
-					 : "sh hang.sh");
+	run_result report = run("cd %s && unshare -rn sh -c 'ip link set lo up && sh hang.sh'",
+				quoted(scratch("")));
 	assert_exit(report, 0);
 	assert_contains(report.out, "Suspects: rank 2, then rank 1\n");
 	assert_contains(report.out, "in load_block (ring.c:5)");
