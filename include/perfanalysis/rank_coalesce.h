@@ -267,8 +267,9 @@ PFA_API void pfa_coalesce_opts_set_classic(pfa_coalesce_opts *opts, int classic)
  * or past a limit becomes an unusable rank or a warning, and the others still count.
  * @param opts NULL for the defaults.
  * @param out Release with pfa_coalesce_free().
- * @return If no rank has a stack, the error of the first file that failed, or else
- * PFA_ERR_NO_DATA. PFA_ERR_LIMIT if the job size is past PFA_LIMIT_RANK.
+ * @return If no rank has a stack: PFA_ERR_NO_DATA, or PFA_ERR_FORMAT for spliced dumps, or the
+ * error of a file that could not be read; the message gives the ranks' reasons. PFA_ERR_LIMIT if
+ * the job size is past PFA_LIMIT_RANK.
  * @since 1.0
  */
 PFA_API pfa_status pfa_coalesce_run(pfa_ctx *ctx, pfa_input *const *inputs, size_t count,

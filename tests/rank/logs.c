@@ -310,6 +310,24 @@ static void nothing_usable_is_an_error(void **state)
 			"rank1:1: the dump failed (ptrace: Operation not permitted.)");
 }
 
+static void a_job_with_no_stack_gives_each_reason(void **state)
+{
+	(void)state;
+	const char *denied = "ptrace: Operation not permitted.\n";
+	answer mixed =
+		coalesce_ranks(TEXTS(denied, denied, "ptrace: No such process.\n", ""), NULL);
+	assert_int_equal(mixed.status, PFA_ERR_NO_DATA);
+	assert_contains(mixed.message, "[rank 2: the process is dead");
+	assert_contains(mixed.message, "[ranks 0-1: the dump failed (ptrace: Operation not");
+	assert_contains(mixed.message, "[rank 3: no stack dump (its file is empty)]");
+	assert_contains(coalesce_ranks(TEXTS(denied, denied, denied), NULL).message,
+			"permitted.); this holds for ranks 0-2");
+	answer many = coalesce_ranks(
+		TEXTS("Error: a", "Error: b", "Error: c", "Error: d", "Error: e", "Error: f"),
+		NULL);
+	assert_contains(many.message, "(Error: d)] and 2 more");
+}
+
 /* A cut log shows only the whole log's stacks, unless it says that something is amiss. */
 static void a_log_cut_at_any_line_is_never_silently_wrong(void **state)
 {
@@ -343,6 +361,7 @@ int main(void)
 		cmocka_unit_test(two_files_for_one_rank_count_once),
 		cmocka_unit_test(one_bad_file_never_loses_the_others),
 		cmocka_unit_test(nothing_usable_is_an_error),
+		cmocka_unit_test(a_job_with_no_stack_gives_each_reason),
 		cmocka_unit_test(a_log_cut_at_any_line_is_never_silently_wrong),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,8 @@
 #include <inttypes.h>
 
 enum {
-	DAMAGED_FILES_TOLD = 4
+	DAMAGED_FILES_TOLD = 4,
+	REASONS_TOLD = 4
 };
 
 static void write_reason(rank_analysis *a, const rank_record *record)
@@ -39,41 +40,6 @@ static void write_complaint(rank_analysis *a, const rank_record *record)
 		pfai_rank_write(a, ":%" PRIu32, record->line);
 	pfai_rank_write(a, ": ");
 	write_reason(a, record);
-}
-
-static const rank_record *most_telling_record(const rank_analysis *a)
-{
-	const rank_record *best = NULL;
-	for (size_t i = 0; i < a->member_count; i++)
-		if (!best || a->members[i].record->problem < best->problem)
-			best = a->members[i].record;
-	/* Files that are no rank's can still say what went wrong. */
-	for (size_t i = 0; !a->member_count && i < a->model->record_count; i++)
-		if (a->model->records[i].problem &&
-		    (!best || a->model->records[i].problem < best->problem))
-			best = &a->model->records[i];
-	return best;
-}
-
-pfa_status pfai_rank_fail_without_stacks(rank_analysis *a)
-{
-	const rank_record *record = most_telling_record(a);
-	const char *warning = pfa_warnings_at(&a->model->warnings, 0);
-	if (record)
-		write_complaint(a, record);
-	else
-		pfai_rank_write(a, "%s", warning ? warning : "there are no inputs");
-	if (record && a->model->record_count > 1)
-		pfai_rank_write(a, "; no other rank has a usable stack either");
-	if (record && warning)
-		pfai_rank_write(a, " (%s)", warning);
-	if (!a->opts->classic && (!record || record->problem == PFA_COALESCE_NO_DUMP))
-		pfai_rank_write(a, "; give rocSHMEM reports, or the stack dumps of gdb, eu-stack, "
-				   "py-spy or faulthandler");
-	pfa_status status = record && record->status				? record->status
-			    : record && record->problem == PFA_COALESCE_SPLICED ? PFA_ERR_FORMAT
-										: PFA_ERR_NO_DATA;
-	return pfai_fail(a->ctx, status, "%s", pfai_buf_span(&a->text).data);
 }
 
 static void tally_problems(rank_analysis *a)
@@ -124,4 +90,58 @@ pfa_status pfai_rank_list_unusable(rank_analysis *a)
 		}
 	}
 	return PFA_OK;
+}
+
+static const rank_record *most_telling_record(const rank_analysis *a)
+{
+	const rank_record *best = NULL;
+	for (size_t i = 0; i < a->member_count; i++)
+		if (!best || a->members[i].record->problem < best->problem)
+			best = a->members[i].record;
+	/* Files that are no rank's can still say what went wrong. */
+	for (size_t i = 0; !a->member_count && i < a->model->record_count; i++)
+		if (a->model->records[i].problem &&
+		    (!best || a->model->records[i].problem < best->problem))
+			best = &a->model->records[i];
+	return best;
+}
+
+/* With no report to list them in, the ranks' reasons are all that the user has to go on. */
+static void write_other_ranks(rank_analysis *a)
+{
+	const pfa_coalesce *result = a->result;
+	size_t count = result->unusable_count;
+	if (count == 1 && a->member_count > 1) {
+		pfai_rank_write(a, "; this holds for %s, so there is no usable stack",
+				result->unusable[0].ranks->brief);
+		return;
+	}
+	pfai_rank_write(a, "; no other rank has a usable stack either");
+	for (size_t i = 0; count > 1 && i < count && i < REASONS_TOLD; i++)
+		pfai_rank_write(a, " [%s: %s]", result->unusable[i].ranks->brief,
+				result->unusable[i].reason);
+	if (count > REASONS_TOLD)
+		pfai_rank_write(a, " and %zu more", count - REASONS_TOLD);
+}
+
+pfa_status pfai_rank_fail_without_stacks(rank_analysis *a)
+{
+	PFAI_TRY(pfai_rank_list_unusable(a));
+	const rank_record *record = most_telling_record(a);
+	const char *warning = pfa_warnings_at(&a->model->warnings, 0);
+	if (record)
+		write_complaint(a, record);
+	else
+		pfai_rank_write(a, "%s", warning ? warning : "there are no inputs");
+	if (record && a->model->record_count > 1)
+		write_other_ranks(a);
+	if (record && warning)
+		pfai_rank_write(a, " (%s)", warning);
+	if (!a->opts->classic && (!record || record->problem == PFA_COALESCE_NO_DUMP))
+		pfai_rank_write(a, "; give rocSHMEM reports, or the stack dumps of gdb, eu-stack, "
+				   "py-spy or faulthandler");
+	pfa_status status = record && record->status				? record->status
+			    : record && record->problem == PFA_COALESCE_SPLICED ? PFA_ERR_FORMAT
+										: PFA_ERR_NO_DATA;
+	return pfai_fail(a->ctx, status, "%s", pfai_buf_span(&a->text).data);
 }
