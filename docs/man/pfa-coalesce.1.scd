@@ -32,7 +32,8 @@ others still count. Warnings go to standard error, or into the JSON report.
 	Take each file's rank from the first group of a POSIX extended regular expression, or from
 	the whole match if it has no group. It is tried on the file's name, then on its path. *\\d*
 	stands for a digit. By default the rank is N in *pe<N>\_pid\_*, or else the number after
-	*rank* in the name or a directory, or else the name's last number.
+	*rank* in the name or a directory, or else the name's last number, passing over those
+	that all names share.
 
 *--wait-frame* _PREFIX_
 	Count functions that start with _PREFIX_ as communication calls, below which frames are

@@ -206,6 +206,9 @@ static void names_give_ranks(void **state)
 		{"w", "-pid123.txt"},
 		{"attempt_0/", "/stderr.log"},
 		{"rank", "_local_rank5.txt"},
+		{"stack.", ".x86_64"},
+		{"node7/", "/gdb13.txt"},
+		{"worker-", "-20300101120000.log"},
 	};
 	for (size_t i = 0; i < COUNT(names); i++)
 		assert_string_equal(text_of("%s %s", names[i][0],

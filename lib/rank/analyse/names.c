@@ -4,7 +4,9 @@
 
 enum {
 	/* A lone number this far above the count of files is a job's id or a date, not a rank. */
-	LONE_NUMBER_SLACK = 64
+	LONE_NUMBER_SLACK = 64,
+	/* How many numbers that all names end with are passed over, at most. */
+	MOST_SHARED_NUMBERS = 8
 };
 
 /* Takes a run of digits. One too long for 64 bits is still a number, and past any limit. */
@@ -69,6 +71,25 @@ static bool find_last_number(pfai_span text, uint64_t *rank, uint32_t *pid)
 	return found;
 }
 
+/* Whatever does not fit is still past any limit. */
+static int64_t as_rank(uint64_t number)
+{
+	return number < INT64_MAX ? (int64_t)number : INT64_MAX;
+}
+
+/* The number that has `skipped` others after it, pids aside; RANK_NONE if there are too few. */
+static int64_t number_from_end(const char *label, size_t skipped)
+{
+	uint64_t last[MOST_SHARED_NUMBERS + 1] = {0}, number = 0;
+	size_t count = 0;
+	pfai_span text = pfai_span_of(label);
+	for (pfai_span rest = text, before; next_number(text, &rest, &before, &number);)
+		if (!ends_with_word(before, "pid"))
+			last[count++ % PFAI_COUNT(last)] = number;
+	return count > skipped ? as_rank(last[(count - 1 - skipped) % PFAI_COUNT(last)])
+			       : RANK_NONE;
+}
+
 static bool find_by_pattern(const regex_t *pattern, const char *text, uint64_t *rank)
 {
 	regmatch_t matches[2];
@@ -105,24 +126,28 @@ static rank_rule find_rank(const regex_t *pattern, const char *path, rank_name *
 								       : RANK_BY_NOTHING;
 }
 
-static void read_name(rank_analysis *a, const regex_t *pattern, const rank_source *source,
-		      rank_name *name)
+static void read_name(const regex_t *pattern, const rank_source *source, rank_name *name)
 {
 	uint64_t rank = 0;
 	name->rule = find_rank(pattern, source->name, name, &rank);
 	name->rank = source->rank;
 	pfai_span base = pfai_base_name(pfai_span_of(name->label));
-	if (source->rank != RANK_NONE) {
+	if (source->rank != RANK_NONE)
 		name->rule = RANK_BY_CALLER;
-	} else if (name->rule != RANK_BY_PATTERN && pfai_span_starts(base, "peunknown_pid_")) {
+	else if (name->rule != RANK_BY_PATTERN && pfai_span_starts(base, "peunknown_pid_"))
 		name->rule = RANK_BY_PE_NAME;
-	} else if (name->rule != RANK_BY_NOTHING && rank <= rank_limit(a->ctx)) {
-		name->rank = (int64_t)rank;
-	} else if (name->rule != RANK_BY_NOTHING) {
-		pfai_set_limit_error(a->ctx, PFA_LIMIT_RANK, source->name, 0);
-		pfai_rank_write(a, "%s", a->ctx->message);
-		pfai_rank_warn_text(a);
-	}
+	else if (name->rule != RANK_BY_NOTHING)
+		name->rank = as_rank(rank);
+}
+
+static void check_limit(rank_analysis *a, const rank_source *source, rank_name *name)
+{
+	if (name->rule == RANK_BY_CALLER || name->rank <= (int64_t)rank_limit(a->ctx))
+		return;
+	name->rank = RANK_NONE;
+	pfai_set_limit_error(a->ctx, PFA_LIMIT_RANK, source->name, 0);
+	pfai_rank_write(a, "%s", a->ctx->message);
+	pfai_rank_warn_text(a);
 }
 
 /* The directories that every file is in say nothing of any one rank, whatever their names hold. */
@@ -185,6 +210,42 @@ static void find_twins(rank_analysis *a, rank_name *names)
 	pfai_rank_tally_release(&shapes);
 }
 
+static bool is_in_series(const rank_name *name)
+{
+	return name->rule == RANK_BY_LAST_NUMBER && name->has_twin && name->has_sound_twin;
+}
+
+static bool numbers_differ(const rank_model *model, const rank_name *names, size_t skipped)
+{
+	int64_t first = RANK_NONE;
+	for (size_t i = 0; i < model->source_count; i++) {
+		int64_t number = is_in_series(&names[i]) ? number_from_end(names[i].label, skipped)
+							 : RANK_NONE;
+		if (first == RANK_NONE)
+			first = number;
+		else if (number != RANK_NONE && number != first)
+			return true;
+	}
+	return false;
+}
+
+/* A number that is the same in every name is no rank, as in "stack.3.job4711" or "3/gdb13.txt". */
+static void skip_shared_numbers(const rank_model *model, rank_name *names)
+{
+	size_t skipped = 0;
+	while (!numbers_differ(model, names, skipped))
+		if (++skipped > MOST_SHARED_NUMBERS)
+			return;
+	for (size_t i = 0; skipped && i < model->source_count; i++)
+		if (is_in_series(&names[i]))
+			names[i].rank = number_from_end(names[i].label, skipped);
+}
+
+static bool is_far_above(int64_t rank, size_t files)
+{
+	return rank > (int64_t)(2 * files + LONE_NUMBER_SLACK);
+}
+
 /* "gdb.14422.txt" is named for its pid, and "slurm-4711.out" for its job. */
 static void doubt_last_numbers(const rank_model *model, rank_name *names)
 {
@@ -200,8 +261,7 @@ static void doubt_last_numbers(const rank_model *model, rank_name *names)
 		rank_name *name = &names[i];
 		if (name->rule != RANK_BY_LAST_NUMBER)
 			continue;
-		bool lone = !name->has_twin &&
-			    name->rank > (int64_t)(2 * model->source_count + LONE_NUMBER_SLACK);
+		bool lone = !name->has_twin && is_far_above(name->rank, model->source_count);
 		if (lone || (with_pid && named_for_pid == with_pid))
 			name->rank = RANK_NONE;
 	}
@@ -231,13 +291,16 @@ pfa_status pfai_rank_read_names(rank_analysis *a)
 	for (size_t i = 0; i < model->source_count; i++) {
 		const rank_source *source = &model->sources[i];
 		names[i].label = source->name + (source->embedded ? 0 : common);
-		read_name(a, has_pattern ? &pattern : NULL, source, &names[i]);
+		read_name(has_pattern ? &pattern : NULL, source, &names[i]);
 	}
 	if (has_pattern) {
 		regfree(&pattern);
 		warn_if_unmatched(a);
 	}
 	find_twins(a, names);
+	skip_shared_numbers(model, names);
+	for (size_t i = 0; i < model->source_count; i++)
+		check_limit(a, &model->sources[i], &names[i]);
 	doubt_last_numbers(model, names);
 	return PFA_OK;
 }
