@@ -258,6 +258,25 @@ static void pids_and_job_ids_are_not_ranks(void **state)
 	assert_contains(a.warnings, "tool.zst: ");
 }
 
+static void numbers_that_may_be_pids_blame_no_missing_rank(void **state)
+{
+	(void)state;
+	const dump *logs = DUMPS({"hang.900.log", waiting()}, {"hang.902.log", waiting()});
+	answer a = coalesce_dumps(logs, NULL);
+	assert_outline(a, "classes 900,902; missing 0-899,901");
+	assert_contains(a.warnings, "start at 900, and may be pids");
+
+	pfa_ctx *ctx = pfa_ctx_new();
+	pfa_coalesce_opts *opts = NULL;
+	assert_ok(ctx, pfa_coalesce_opts_new(ctx, &opts));
+	pfa_coalesce_opts_set_ranks(opts, 903);
+	answer sized = coalesce_dumps(logs, opts);
+	assert_outline(sized, "suspects 0-899,901; classes 900,902; missing 0-899,901");
+	assert_string_equal(sized.warnings, "");
+	pfa_coalesce_opts_free(opts);
+	pfa_ctx_free(ctx);
+}
+
 static void two_files_for_one_rank_count_once(void **state)
 {
 	(void)state;
@@ -361,6 +380,7 @@ int main(void)
 		cmocka_unit_test(names_give_ranks),
 		cmocka_unit_test(a_pattern_overrides_the_rules),
 		cmocka_unit_test(pids_and_job_ids_are_not_ranks),
+		cmocka_unit_test(numbers_that_may_be_pids_blame_no_missing_rank),
 		cmocka_unit_test(two_files_for_one_rank_count_once),
 		cmocka_unit_test(one_bad_file_never_loses_the_others),
 		cmocka_unit_test(nothing_usable_is_an_error),

@@ -92,6 +92,8 @@ typedef struct rank_analysis {
 	/* By rank, and then those with none. */
 	rank_member *members;
 	size_t member_count, ranked_count;
+	/* The ranks are numbers from file names that may be something else, so gaps mean little. */
+	bool ranks_in_doubt;
 	/* The public form of those with none. */
 	pfa_coalesce_process *processes;
 	rank_tally cohorts;

@@ -3,8 +3,6 @@
 #include "base/number.h"
 
 enum {
-	/* A lone number this far above the count of files is a job's id or a date, not a rank. */
-	LONE_NUMBER_SLACK = 64,
 	/* How many numbers that all names end with are passed over, at most. */
 	MOST_SHARED_NUMBERS = 8
 };
@@ -241,11 +239,6 @@ static void skip_shared_numbers(const rank_model *model, rank_name *names)
 			names[i].rank = number_from_end(names[i].label, skipped);
 }
 
-static bool is_far_above(int64_t rank, size_t files)
-{
-	return rank > (int64_t)(2 * files + LONE_NUMBER_SLACK);
-}
-
 /* "gdb.14422.txt" is named for its pid, and "slurm-4711.out" for its job. */
 static void doubt_last_numbers(const rank_model *model, rank_name *names)
 {
@@ -261,7 +254,7 @@ static void doubt_last_numbers(const rank_model *model, rank_name *names)
 		rank_name *name = &names[i];
 		if (name->rule != RANK_BY_LAST_NUMBER)
 			continue;
-		bool lone = !name->has_twin && is_far_above(name->rank, model->source_count);
+		bool lone = !name->has_twin && rank_is_far_above(name->rank, model->source_count);
 		if (lone || (with_pid && named_for_pid == with_pid))
 			name->rank = RANK_NONE;
 	}

@@ -44,4 +44,11 @@ static inline bool rank_name_is_sure(const rank_name *name)
 	return name->rule <= RANK_BY_WORD;
 }
 
+/* A number so far above the count of files is more likely a pid, a job's id or a date. */
+static inline bool rank_is_far_above(int64_t number, size_t files)
+{
+	const size_t slack = 64;
+	return number > (int64_t)(2 * files + slack);
+}
+
 #endif

@@ -347,6 +347,23 @@ static void find_missing(rank_analysis *a)
 		pfai_rank_warn_text(a);
 }
 
+/* A dump that states no pid cannot show that "hang.14422.log" is named for one. */
+static void doubt_high_ranks(roster *r)
+{
+	rank_analysis *a = r->a;
+	bool by_last_number =
+		(r->rules_used & ~(1U << RANK_BY_NOTHING)) == 1U << RANK_BY_LAST_NUMBER;
+	if (!by_last_number || !a->ranked_count || (uint64_t)a->members[0].rank < a->opts->ranks ||
+	    !rank_is_far_above(a->members[0].rank, a->member_count))
+		return;
+	a->ranks_in_doubt = true;
+	pfai_rank_write(a,
+			"the numbers in the file names start at %" PRId64 ", and may be pids or "
+			"times, not ranks; give the job size if they are ranks, or a rank pattern",
+			a->members[0].rank);
+	pfai_rank_warn_text(a);
+}
+
 static void describe_rules(roster *r)
 {
 	static const char *const rules[RANK_BY_NOTHING] = {
@@ -386,6 +403,7 @@ pfa_status pfai_rank_make_roster(rank_analysis *a)
 	count_untold_doubts(&r);
 	label_processes(&r);
 	find_missing(a);
+	doubt_high_ranks(&r);
 	describe_rules(&r);
 	return PFA_OK;
 }

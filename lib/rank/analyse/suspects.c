@@ -118,7 +118,7 @@ static void follow_missing(lineup *l)
 {
 	rank_analysis *a = l->a;
 	const pfa_coalesce_ranks *missing = a->result->summary.missing;
-	if (missing->count <= a->member_count - a->ranked_count)
+	if (a->ranks_in_doubt || missing->count <= a->member_count - a->ranked_count)
 		return;
 	pfai_rank_write(a, "Missing: no dump was found, while ");
 	pfai_rank_write_crowd(a, &a->classes[0].own->path, 0);
