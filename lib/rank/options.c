@@ -82,11 +82,17 @@ pfa_status pfai_rank_compile_pattern(pfa_ctx *ctx, const char *pattern, regex_t 
 /* POSIX reads \d as a plain "d", which nobody who writes it means. */
 static void spell_out_digits(pfai_buf *out, const char *pattern)
 {
+	size_t open_brackets = 0;
 	for (pfai_span rest = pfai_span_of(pattern); rest.size;) {
 		if (pfai_take(&rest, "\\d")) {
-			pfai_buf_add_text(out, "[0-9]");
+			pfai_buf_add_text(out, open_brackets ? "0-9" : "[0-9]");
 			continue;
 		}
+		/* Inside brackets, "[" opens another pair only as in "[:alpha:]". */
+		if (pfai_span_starts(rest, open_brackets ? "[:" : "["))
+			open_brackets++;
+		else if (open_brackets && rest.data[0] == ']')
+			open_brackets--;
 		size_t size = rest.data[0] == '\\' && rest.size > 1 ? 2 : 1;
 		pfai_buf_add(out, rest.data, size);
 		rest = pfai_span_after(rest, size);

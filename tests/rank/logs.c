@@ -222,7 +222,8 @@ static void a_pattern_overrides_the_rules(void **state)
 	pfa_ctx *ctx = pfa_ctx_new();
 	pfa_coalesce_opts *opts = NULL;
 	assert_ok(ctx, pfa_coalesce_opts_new(ctx, &opts));
-	const char *const patterns[] = {"t([0-9]+)_", "/t\\d+", "^t(\\d+)_rank9\\.txt$"};
+	const char *const patterns[] = {"t([0-9]+)_", "/t\\d+", "t([[:space:]\\d]+)_", "[[t](\\d)_",
+					"^t(\\d+)_rank9\\.txt$"};
 	for (size_t i = 0; i < COUNT(patterns); i++) {
 		assert_ok(ctx, pfa_coalesce_opts_set_rank_pattern(ctx, opts, patterns[i]));
 		assert_outline(three_names("d/t", "_rank9.txt", opts), ONE_OF_THREE);
@@ -234,6 +235,25 @@ static void a_pattern_overrides_the_rules(void **state)
 	assert_contains(unmatched.warnings, "rank pattern");
 	assert_ok(ctx, pfa_coalesce_opts_set_rank_pattern(ctx, opts, NULL));
 	assert_outline(three_names("x", "", opts), ONE_OF_THREE);
+	pfa_coalesce_opts_free(opts);
+	pfa_ctx_free(ctx);
+}
+
+static void a_tag_can_yield_to_the_name_of_one_ranks_file(void **state)
+{
+	(void)state;
+	const char *local = with_prefix("[default0]:", waiting());
+	assert_outline(coalesce_dumps(DUMPS({"rank0.log", local}, {"rank1.log", local}), NULL),
+		       "classes 0-1");
+
+	pfa_ctx *ctx = pfa_ctx_new();
+	pfa_coalesce_opts *opts = NULL;
+	assert_ok(ctx, pfa_coalesce_opts_new(ctx, &opts));
+	assert_ok(ctx, pfa_coalesce_opts_set_rank_pattern(ctx, opts, "t([0-9]+)"));
+	const char *first = with_prefix("0: ", waiting()), *second = with_prefix("1: ", waiting());
+	assert_outline(coalesce_dumps(DUMPS({"t0", first}, {"t1", first}), opts), "classes 0-1");
+	assert_outline(coalesce_dumps(DUMPS({"t7", text_of("%s%s", first, second)}), opts),
+		       "classes 0-1");
 	pfa_coalesce_opts_free(opts);
 	pfa_ctx_free(ctx);
 }
@@ -379,6 +399,7 @@ int main(void)
 		cmocka_unit_test(untagged_dumps_of_two_pythons_are_refused),
 		cmocka_unit_test(names_give_ranks),
 		cmocka_unit_test(a_pattern_overrides_the_rules),
+		cmocka_unit_test(a_tag_can_yield_to_the_name_of_one_ranks_file),
 		cmocka_unit_test(pids_and_job_ids_are_not_ranks),
 		cmocka_unit_test(numbers_that_may_be_pids_blame_no_missing_rank),
 		cmocka_unit_test(two_files_for_one_rank_count_once),

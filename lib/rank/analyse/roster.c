@@ -26,6 +26,8 @@ typedef struct roster {
 
 	/* By source: its untagged dumps cannot be told apart; that has been dealt with. */
 	bool *spliced, *settled;
+	/* By source: how many records it gave. */
+	size_t *records;
 	/* Each source and pid that some process names as its parent. */
 	pfai_idmap parents;
 	/* torchrun's tags are ranks only if they all come from one node. */
@@ -92,6 +94,7 @@ static void survey(roster *r)
 	r->one_node = true;
 	for (size_t i = 0; i < model->record_count; i++) {
 		const rank_record *record = &model->records[i];
+		r->records[record->source]++;
 		r->spliced[record->source] |= !record->tag_kind && is_spliced(r, record);
 		if (record->parent_pid)
 			r->a->failed |=
@@ -111,10 +114,20 @@ static bool started_others(const roster *r, const rank_record *record)
 	       pfai_idmap_find(&r->parents, pid_key(record, record->pid)) != PFAI_NO_ID;
 }
 
+/* A tag yields only in one process's file: to the user's pattern, or by being a local rank. */
+static bool name_applies(const roster *r, const rank_record *record, const rank_name *name)
+{
+	if (!record->tag_kind)
+		return true;
+	return r->records[record->source] == 1 &&
+	       (name->rule == RANK_BY_PATTERN ||
+		(record->tag_kind == RANK_TAG_LOCAL && rank_name_is_sure(name)));
+}
+
 static rank_rule rule_for(const roster *r, const rank_record *record, int64_t *rank)
 {
 	const rank_name *name = &r->a->names[record->source];
-	bool named = !record->tag_kind && name->rank != RANK_NONE;
+	bool named = name_applies(r, record, name) && name->rank != RANK_NONE;
 	*rank = name->rank;
 	if (name->rule == RANK_BY_CALLER || (named && rank_name_is_sure(name)))
 		return name->rule;
@@ -388,6 +401,7 @@ pfa_status pfai_rank_make_roster(rank_analysis *a)
 	PFAI_TRY(pfai_rank_read_names(a));
 	r.spliced = pfai_rank_scratch_array(a, model->source_count, sizeof(*r.spliced));
 	r.settled = pfai_rank_scratch_array(a, model->source_count, sizeof(*r.settled));
+	r.records = pfai_rank_scratch_array(a, model->source_count, sizeof(*r.records));
 	a->members = pfai_rank_scratch_array(a, model->record_count, sizeof(*a->members));
 	if (a->failed)
 		return PFA_ERR_NOMEM;
