@@ -42,9 +42,11 @@ bool pfai_rank_is_main(const rank_frame *frame)
 	return frame->dialect != RANK_PYTHON && pfai_span_is(frame->function, "main");
 }
 
+/* At exit, the main thread waits for the others with no frame of the program's below it. */
 static bool starts_python(const rank_frame *frame)
 {
 	return pfai_span_is(frame->function, "<module>") ||
+	       pfai_span_is(frame->function, "_shutdown") ||
 	       pfai_span_is(frame->function, "_run_module_as_main");
 }
 

@@ -177,6 +177,26 @@ static void a_fatal_python_error_is_a_lead(void **state)
 				  NULL);
 	assert_outline(a, "suspects 1; classes 0-2");
 	assert_contains(a.reasons, "Segmentation fault");
+
+	const char *aborted = "Fatal Python error: Aborted\n\n" PYTHON_MAIN;
+	answer all = coalesce_ranks(TEXTS(aborted, aborted, aborted), NULL);
+	assert_outline(all, "classes 0-2");
+	assert_contains(all.notes, "0-2: Fatal Python error: Aborted");
+}
+
+static void a_python_that_is_exiting_is_not_cut_short(void **state)
+{
+	(void)state;
+	answer exiting = coalesce_ranks(
+		TEXTS(PYTHON_MAIN, PYTHON_MAIN,
+		      PYTHON_THREAD "  File \"/lib/threading.py\", line 1583 in _shutdown\n"),
+		NULL);
+	assert_outline(exiting, "suspects 2; classes 0-1 | 2");
+	assert_string_equal(exiting.warnings, "");
+	answer cut = coalesce_ranks(
+		TEXTS(PYTHON_MAIN, PYTHON_MAIN, PYTHON_THREAD "  File \"/a/t.py\", line 3 in f\n"),
+		NULL);
+	assert_contains(cut.reasons, "Its dump may only be cut short.");
 }
 
 static const char *recursing(bool python, int polling_frames)
@@ -328,6 +348,7 @@ int main(void)
 		cmocka_unit_test(gdb_and_eu_stack_agree_on_cxx_names),
 		cmocka_unit_test(faulthandler_uses_the_last_dump),
 		cmocka_unit_test(a_fatal_python_error_is_a_lead),
+		cmocka_unit_test(a_python_that_is_exiting_is_not_cut_short),
 		cmocka_unit_test(stacks_that_the_tool_clipped_still_group),
 		cmocka_unit_test(rocshmem_layouts_and_markers_do_not_matter),
 		cmocka_unit_test(a_report_twice_in_one_file_is_not_added_up),

@@ -80,6 +80,13 @@ static void follow_lead(lineup *l, rank_set *members)
 	pfai_rank_set_release(&fresh);
 }
 
+/* A signal to the whole job is a way to get dumps, and makes a fatal Python error of each. */
+static bool is_signal_to_all(const rank_analysis *a, size_t note)
+{
+	return a->result->notes[note].ranks->count == a->compared &&
+	       !a->members[pfai_rank_set_first(a->note_sets[note])].record->from_gpu;
+}
+
 /* An issue on most ranks singles nobody out, and so is the weaker lead. */
 static void follow_issues(lineup *l, bool rare)
 {
@@ -87,7 +94,7 @@ static void follow_issues(lineup *l, bool rare)
 	for (size_t i = 0; i < a->result->note_count; i++) {
 		const pfa_coalesce_note *note = &a->result->notes[i];
 		if (note->kind != PFA_COALESCE_NOTE_ISSUE ||
-		    (note->ranks->count <= a->compared / 2) != rare)
+		    (note->ranks->count <= a->compared / 2) != rare || is_signal_to_all(a, i))
 			continue;
 		pfai_rank_write(a, "%s.", note->text);
 		follow_lead(l, a->note_sets[i]);
@@ -134,7 +141,9 @@ static void follow_classes(lineup *l)
 		const rank_class *class = &a->classes[i];
 		bool waits = class->own->path.waits_in != NULL;
 		pfai_rank_write_difference(a, class);
-		if (waits && culprit && !suspect_for(l, class->members))
+		if (class->rootless)
+			pfai_rank_write(a, " Its dump may only be cut short.");
+		else if (waits && culprit && !suspect_for(l, class->members))
 			pfai_rank_write(a, " It may only be waiting for %s.", culprit);
 		else if (waits && !class->crowds->path.waits_in)
 			pfai_rank_write(a, " It may only be waiting for them.");
