@@ -137,6 +137,22 @@ static void json_on_one_line_may_hold_several_processes(void **state)
 	assert_string_equal(a.stacks, "f (a]\".py)\n");
 }
 
+static void json_numbers_may_be_respelled(void **state)
+{
+	(void)state;
+	static const char *const spellings[][2] = {
+		{"10", "7"}, {"10.0", "7.0"}, {"1e1", "0.7E1"}, {"\"10\"", "\"7\""}};
+	for (size_t i = 0; i < COUNT(spellings); i++) {
+		answer a = coalesce_log(
+			text_of("[{\"pid\":%s,\"frames\":[{\"name\":\"f\",\"filename\":\"a.py\","
+				"\"line\":1},"
+				"{\"name\":\"g\",\"filename\":\"a.py\",\"line\":%s}]}]\n",
+				spellings[i][0], spellings[i][1]));
+		assert_outline(a, "classes <job.log 10>");
+		assert_string_equal(a.stacks, "g (a.py:7) > f (a.py)\n");
+	}
+}
+
 static void gdb_and_eu_stack_agree_on_cxx_names(void **state)
 {
 	(void)state;
@@ -345,6 +361,7 @@ int main(void)
 		cmocka_unit_test(eu_stack_options_change_nothing_else),
 		cmocka_unit_test(python_tools_agree),
 		cmocka_unit_test(json_on_one_line_may_hold_several_processes),
+		cmocka_unit_test(json_numbers_may_be_respelled),
 		cmocka_unit_test(gdb_and_eu_stack_agree_on_cxx_names),
 		cmocka_unit_test(faulthandler_uses_the_last_dump),
 		cmocka_unit_test(a_fatal_python_error_is_a_lead),
