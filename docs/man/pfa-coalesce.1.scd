@@ -23,6 +23,30 @@ most one operand may be a directory.
 A file that is damaged, unreadable or past a limit is reported as a rank with no stack, and the
 others still count. Warnings go to standard error, or into the JSON report.
 
+# COLLECTING DUMPS
+
+The launcher reaches the nodes. Save this as _dump-node.sh_, where every node can read it:
+
+```
+#!/bin/sh
+# dump-node.sh PROGRAM: print the stacks of this node's ranks, each under its rank number.
+for pid in $(pidof "$1"); do
+    rank=$(tr '\\0' '\\n' < "/proc/$pid/environ" |
+        grep -E '^(OMPI_COMM_WORLD_RANK|PMIX?_RANK|SLURM_PROCID)=' | sort | head -1)
+    echo "=== BEGIN FILE: rank${rank#*=} ==="
+    timeout 120 gdb -batch -p "$pid" -ex 'thread apply all bt' 2>&1 < /dev/null
+    echo "=== END FILE: rank${rank#*=} ==="
+done
+```
+
+While the job hangs, run it once on each node with one of the first two commands:
+
+```
+mpirun --map-by ppr:1:node --tag-output sh dump-node.sh my_app > dumps.log
+srun --jobid 4711 --overlap --ntasks-per-node 1 --label sh dump-node.sh my_app > dumps.log
+pfa-coalesce --ranks 512 dumps.log
+```
+
 # OPTIONS
 
 *--ranks* _N_
