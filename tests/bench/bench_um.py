@@ -1,4 +1,4 @@
-"""pfa-umcheck: one huge trace, and many small processes."""
+"""pfa-umcheck: huge traces, and many small processes."""
 
 from pathlib import Path
 
@@ -33,6 +33,18 @@ def large_trace(bench: Bench) -> None:
     bench.at_most("ten times the trace", large.seconds / small.seconds, 12)
 
 
+def varied_trace(bench: Bench) -> None:
+    run = bench.generated("um-varied-1gb", lambda path: generate(
+        "make_um_varied_run.py", path, "--trace-bytes", str(10**9)))
+    reference = bench.reference("um")
+    peers = [[*reference, "--output-dir", run]] if reference else []
+    ours, *scans = measure(check(bench, run), *peers)
+    bench.show("1 GB of unlike packets", ours)
+    for scan in scans:
+        bench.at_most("1 GB of unlike packets, against the byte scan",
+                      ours.seconds / scan.seconds, 8)
+
+
 def many_processes(bench: Bench) -> None:
     # Traces named by rank must all be decoded and matched by pid, which is the costly way.
     few, many = measure(*(
@@ -45,4 +57,5 @@ def many_processes(bench: Bench) -> None:
 
 def run(bench: Bench) -> None:
     large_trace(bench)
+    varied_trace(bench)
     many_processes(bench)

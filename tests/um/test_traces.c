@@ -207,7 +207,7 @@ static uint64_t random_width(uint64_t *seed)
 	return bits >> random_below(seed, 64);
 }
 
-/* Few layouts make the decoder match shapes; many make it keep replacing them. */
+/* Few layouts make the decoder match shapes; many make it turn to batches. */
 static bytes random_packet(uint64_t *seed, tally *track, uint64_t layouts)
 {
 	uint64_t layout = random_below(seed, layouts), type = 1 + random_below(seed, 4);
@@ -293,6 +293,35 @@ static void the_fast_path_agrees_with_the_general_one(void **state)
 	}
 }
 
+/* Likewise where so many packets have had no shape that the decoder has turned to batches. */
+static void the_batch_agrees_with_the_general_walk(void **state)
+{
+	bytes contents[] = {
+		JOIN(number(8, UINT64_MAX), number(13, 2), number(87, 0),
+		     NESTED(11, number(9, 4), number(11, 300), real(44, 1.5)), number(10, 2)),
+		JOIN(number(10, 20000),
+		     RAW("\x0d"
+			 "four"),
+		     delimited(11, JOIN(number(30, (uint64_t)-7), delimited(4, RAW("\x48\x01")),
+					RAW("\x48\x84\x00"), number(11, 300))))};
+	bytes padding = delimited(99, repeated(RAW("x"), 130)), slack = PACKET(padding);
+	bytes defaults = PACKET(number(10, 2), NESTED(59, NESTED(11, number(11, 7))));
+	bytes by_default = PACKET(number(10, 2), NESTED(11, number(9, 4), number(30, 5)));
+	(void)state;
+	for (size_t i = 0; i < COUNT(contents); i++) {
+		bytes start = JOIN(defaults, PACKET(contents[i], padding));
+		bytes in_batches = JOIN(start, repeated(PACKET(number(42, 0)), 140));
+		for (size_t bit = 0; bit < 8 * contents[i].size; bit++) {
+			bytes flipped = JOIN(contents[i]);
+			((uint8_t *)flipped.data)[bit / 8] ^= (uint8_t)(1 << bit % 8);
+			bytes rest = JOIN(PACKET(flipped), PACKET(contents[i], flipped), by_default,
+					  slack);
+			assert_string_equal(description_of(JOIN(in_batches, rest)),
+					    description_of(JOIN(start, rest)));
+		}
+	}
+}
+
 static void the_byte_scan_sees_a_name_across_two_reads(void **state)
 {
 	for (size_t before = (128 << 10) - 40; before <= 128 << 10; before += 10) {
@@ -320,6 +349,7 @@ int main(void)
 		UM_TEST(defaults_and_extra_values_give_samples),
 		UM_TEST(random_traces_give_their_samples_back),
 		UM_TEST(the_fast_path_agrees_with_the_general_one),
+		UM_TEST(the_batch_agrees_with_the_general_walk),
 		UM_TEST(the_byte_scan_sees_a_name_across_two_reads),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -45,18 +45,16 @@ enum {
 	UM_TYPE_COUNTER = 4
 };
 
-/* The fields above that a packet or event of a known shape never has. */
-static inline bool um_is_rare_packet_field(uint64_t tag)
-{
-	return tag == UM_STATISTICS || tag == UM_PREVIOUS_DROPPED || tag == UM_COMPRESSED ||
-	       tag == UM_DEFAULTS || tag == UM_DESCRIPTOR || tag == UM_ZSTD;
-}
-
-static inline bool um_is_extra_counter_field(uint64_t tag)
-{
-	uint64_t number = tag >> 3;
-	return number == UM_EXTRA_INTEGERS >> 3 || number == UM_EXTRA_INTEGER_UUIDS >> 3 ||
-	       number == UM_EXTRA_DOUBLES >> 3 || number == UM_EXTRA_DOUBLE_UUIDS >> 3;
-}
+/* The fields above that the fast paths leave to packet.c, each given to the macro `X`. */
+/* clang-format off */
+#define UM_RARE_PACKET_FIELDS(X) \
+	X(UM_STATISTICS) X(UM_PREVIOUS_DROPPED) X(UM_COMPRESSED) X(UM_DEFAULTS) X(UM_DESCRIPTOR) \
+	X(UM_ZSTD)
+#define UM_EXTRA_COUNTER_FIELDS(X) \
+	X(UM_EXTRA_INTEGERS) X(UM_EXTRA_INTEGERS_PACKED) \
+	X(UM_EXTRA_INTEGER_UUIDS) X(UM_EXTRA_INTEGER_UUIDS_PACKED) \
+	X(UM_EXTRA_DOUBLES) X(UM_EXTRA_DOUBLES_PACKED) \
+	X(UM_EXTRA_DOUBLE_UUIDS) X(UM_EXTRA_DOUBLE_UUIDS_PACKED)
+/* clang-format on */
 
 #endif

@@ -28,6 +28,18 @@ typedef struct um_shape_set {
 	shape shapes[SHAPES_OF_A_SIZE];
 } shape_set;
 
+#define OR_IS(known) || tag == (known)
+
+static bool is_rare_packet_field(uint64_t tag)
+{
+	return false UM_RARE_PACKET_FIELDS(OR_IS);
+}
+
+static bool is_extra_counter_field(uint64_t tag)
+{
+	return false UM_EXTRA_COUNTER_FIELDS(OR_IS);
+}
+
 static place place_of(const uint8_t *packet, const um_field *field)
 {
 	return (place){(uint8_t)(field->value - packet), (uint8_t)(field->end - field->value)};
@@ -63,7 +75,7 @@ static bool learn_event(shape *out, const uint8_t *packet, const um_field *event
 			out->is_double = field.tag == UM_DOUBLE_VALUE;
 			break;
 		default:
-			if (um_is_extra_counter_field(field.tag))
+			if (is_extra_counter_field(field.tag))
 				return false;
 		}
 	}
@@ -74,7 +86,7 @@ static bool learn_packet(shape *out, const uint8_t *packet, size_t size)
 {
 	um_field field;
 	for (const uint8_t *at = packet; at < packet + size; at = field.end) {
-		if (!um_read_field(at, packet + size, &field) || um_is_rare_packet_field(field.tag))
+		if (!um_read_field(at, packet + size, &field) || is_rare_packet_field(field.tag))
 			return false;
 		pin(out, packet, at, &field, field.tag == UM_SEQUENCE_FLAGS);
 		if (field.tag == UM_SEQUENCE_ID)

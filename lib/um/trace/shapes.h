@@ -1,8 +1,8 @@
 /*
- * The fast path. A trace has millions of packets but few shapes: the same tags and lengths at the
- * same places, around other values. A shape is learnt from a packet that packet.c has read. A later
- * packet that matches it under a mask is known to be sound, and where its few values of interest
- * are, without a walk over its fields. Any other packet is left to packet.c.
+ * The fastest path. Most traces have millions of packets but few shapes: the same tags and lengths
+ * at the same places, around other values. A shape is learnt from a packet that packet.c has read.
+ * A later packet that matches it under a mask is known to be sound, and where its few values of
+ * interest are, without a walk over its fields. Any other packet is left to packet.c.
  */
 #ifndef PFAI_UM_SHAPES_H
 #define PFAI_UM_SHAPES_H

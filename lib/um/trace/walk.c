@@ -2,8 +2,8 @@
 
 #include "base/inflate.h"
 #include "base/protobuf.h"
+#include "um/trace/fast.h"
 #include "um/trace/packet.h"
-#include "um/trace/shapes.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ typedef struct walk {
 	pfa_ctx *ctx;
 	um_tracks *tracks;
 	pfai_stream *stream;
-	um_shapes shapes;
+	um_fast fast;
 	/* The first `depth` are being read. The others keep their memory for reuse. */
 	layer *layers;
 	size_t depth, layer_count, layer_capacity;
@@ -129,7 +129,7 @@ static pfa_status add_packet(walk *w, pfai_span packet)
 	PFAI_TRY(pfai_um_add_packet(w->tracks, packet, &outcome));
 	if (outcome.damaged)
 		note_damage(w, "a packet is malformed");
-	else if (!pfai_um_learn_shape(&w->shapes, packet))
+	else if (!pfai_um_learn_shape(&w->fast.shapes, packet))
 		return pfai_nomem(w->ctx);
 	return outcome.compressed.size ? open_layer(w, outcome.compressed) : PFA_OK;
 }
@@ -139,7 +139,7 @@ static pfa_status read_layers(walk *w)
 	while (w->depth) {
 		pfai_span *rest = &w->layers[w->depth - 1].rest;
 		*rest = pfai_span_after(*rest,
-					pfai_um_add_known_packets(&w->shapes, w->tracks, *rest));
+					pfai_um_add_plain_packets(&w->fast, w->tracks, *rest));
 		frame next = read_frame(*rest);
 		if (next.state != WHOLE) {
 			if (rest->size)
@@ -174,7 +174,7 @@ static pfa_status take_frame(walk *w, const frame *whole)
 	return PFA_OK;
 }
 
-static void take_known_packets(walk *w)
+static void take_plain_packets(walk *w)
 {
 	/* A piece at a time, so that no packet past the limit gets through. */
 	uint64_t limit = w->ctx->limits[PFA_LIMIT_DOCUMENT_BYTES];
@@ -182,14 +182,14 @@ static void take_known_packets(walk *w)
 	if (run.size <= UM_SLACK)
 		return;
 	run.size = run.size - UM_SLACK < limit ? run.size - UM_SLACK : (size_t)limit;
-	pfai_stream_consume(w->stream, pfai_um_add_known_packets(&w->shapes, w->tracks, run));
+	pfai_stream_consume(w->stream, pfai_um_add_plain_packets(&w->fast, w->tracks, run));
 }
 
 static pfa_status read_stream(walk *w, uint64_t size)
 {
 	pfai_stream *stream = w->stream;
 	while (stream->window.size || !stream->at_end) {
-		take_known_packets(w);
+		take_plain_packets(w);
 		frame next = read_frame(stream->window);
 		/* A length beyond the end of the file is damage, however far past the limit it is.
 		 */
@@ -220,7 +220,7 @@ pfa_status pfai_um_walk_trace(um_tracks *tracks, pfai_stream *stream, uint64_t s
 	for (size_t i = 0; i < w.layer_count; i++)
 		pfai_buf_release(&w.layers[i].inflated);
 	free(w.layers);
-	pfai_um_shapes_release(&w.shapes);
+	pfai_um_shapes_release(&w.fast.shapes);
 	pfai_buf_release(&w.padded);
 	pfai_inflater_release(&w.inflater);
 	return status;

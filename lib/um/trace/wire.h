@@ -42,10 +42,8 @@ UM_INLINE const uint8_t *um_skip_varint(const uint8_t *at)
 }
 
 /* The value of the varint that starts at `at` and has `size` bytes, without a loop. */
-UM_INLINE uint64_t um_varint_value(const uint8_t *at, size_t size)
+UM_INLINE uint64_t um_wide_varint_value(const uint8_t *at, size_t size)
 {
-	if (size == 1)
-		return at[0];
 	uint64_t bits = um_load(at) & (0x7f7f7f7f7f7f7f7fU >> (size < 8 ? 64 - 8 * size : 0));
 	bits = (bits & 0x007f007f007f007fU) | (bits & 0x7f007f007f007f00U) >> 1;
 	bits = (bits & 0x00003fff00003fffU) | (bits & 0x3fff00003fff0000U) >> 2;
@@ -53,6 +51,12 @@ UM_INLINE uint64_t um_varint_value(const uint8_t *at, size_t size)
 	if (size > 8)
 		bits |= (uint64_t)(at[8] & 0x7f) << 56 | (uint64_t)(at[9] & at[8] >> 7) << 63;
 	return bits;
+}
+
+/* The same, for where one byte is a good guess. */
+UM_INLINE uint64_t um_varint_value(const uint8_t *at, size_t size)
+{
+	return size == 1 ? at[0] : um_wide_varint_value(at, size);
 }
 
 UM_INLINE const uint8_t *um_read_varint(const uint8_t *at, uint64_t *value)
