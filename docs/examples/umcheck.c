@@ -11,7 +11,7 @@ static void print_result(const pfa_umcheck *check)
 		printf("%s: %s: expected %s, found %s\n", finding->file, finding->rule,
 		       finding->expected, finding->found);
 	}
-	const pfa_umcheck_totals *totals = pfa_umcheck_totals_at(check, PFA_UMCHECK_ALL);
+	const pfa_umcheck_totals *totals = pfa_umcheck_get_totals(check, PFA_UMCHECK_ALL);
 	printf("%s; %" PRIu64 " page faults, %" PRIu64 " bytes moved to the GPUs\n",
 	       pfa_umcheck_passed(check) ? "passed" : "failed", totals->page_faults,
 	       totals->migrations[PFA_UMCHECK_HOST_TO_DEVICE].total_size_bytes);

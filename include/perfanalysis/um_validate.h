@@ -265,7 +265,7 @@ PFA_API const pfa_umcheck_process *pfa_umcheck_process_at(const pfa_umcheck *che
  * an error, alone or against its text.
  * @since 1.0
  */
-PFA_API const pfa_umcheck_totals *pfa_umcheck_totals_at(const pfa_umcheck *check, size_t process);
+PFA_API const pfa_umcheck_totals *pfa_umcheck_get_totals(const pfa_umcheck *check, size_t process);
 /** How many devices those figures cover. @since 1.0 */
 PFA_API size_t pfa_umcheck_device_count(const pfa_umcheck *check, size_t process);
 /**

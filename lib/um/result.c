@@ -51,7 +51,7 @@ static const um_figures *figures_of(const pfa_umcheck *check, size_t process)
 	return &check->processes[process].figures;
 }
 
-const pfa_umcheck_totals *pfa_umcheck_totals_at(const pfa_umcheck *check, size_t process)
+const pfa_umcheck_totals *pfa_umcheck_get_totals(const pfa_umcheck *check, size_t process)
 {
 	const um_figures *figures = figures_of(check, process);
 	return figures ? &figures->totals : NULL;

@@ -39,7 +39,7 @@ static void check_findings(const pfa_umcheck *check)
 	const pfa_umcheck_process *process = pfa_umcheck_process_at(check, 0);
 	fuzz_require(passed == pfa_umcheck_passed(check) && passed == process->passed);
 	fuzz_require(process->outcomes[PFA_UMCHECK_STAGE_JSON] != PFA_UMCHECK_PASSED ||
-		     pfa_umcheck_totals_at(check, 0));
+		     pfa_umcheck_get_totals(check, 0));
 	fuzz_check_warnings(pfa_umcheck_warnings(check));
 }
 

@@ -13,7 +13,7 @@ corpus_programs += {'um-corpus': [files('test_corpus.c'), um_helpers]}
 foreach part : ['text', 'json', 'trace']
   fuzz_targets += {
     'um-' + part: {
-      'sources': files('../fuzz/um-' + part + '.c', 'fuzzing.c'),
+      'sources': files('../fuzz/um_' + part + '.c', 'fuzzing.c'),
       'seeds': ['um/discrete', 'um/edge-values', 'um/compressed', 'um/legacy'],
     },
   }

@@ -133,7 +133,7 @@ static void the_run_sums_sound_processes_by_device(void **state)
 		write_in("sum", strrchr(path, '/') + 1, file_bytes(path));
 	}
 	pfa_umcheck *check = check_directory(scratch("sum"));
-	const pfa_umcheck_totals *totals = pfa_umcheck_totals_at(check, PFA_UMCHECK_ALL);
+	const pfa_umcheck_totals *totals = pfa_umcheck_get_totals(check, PFA_UMCHECK_ALL);
 	assert_int_equal(totals->processes, 2);
 	assert_int_equal(totals->page_faults, 14 + 3);
 	assert_int_equal(totals->migrations[PFA_UMCHECK_HOST_TO_DEVICE].count, 13 + 2 + 1);
@@ -145,7 +145,7 @@ static void the_run_sums_sound_processes_by_device(void **state)
 	assert_int_equal(out->count, 8 + 3);
 	assert_int_equal(out->min_size_bytes, 4096);
 	assert_int_equal(out->max_size_bytes, 1 << 30);
-	assert_non_null(pfa_umcheck_totals_at(check, 2));
+	assert_non_null(pfa_umcheck_get_totals(check, 2));
 	pfa_umcheck_free(check);
 }
 

@@ -125,7 +125,7 @@ static void a_finding_says_where_and_what(void **state)
 	assert_string_equal(finding->expected, "5.0000ms");
 	assert_string_equal(finding->found, "5.1000ms");
 	assert_null(pfa_umcheck_finding_at(check, 1));
-	assert_int_equal(pfa_umcheck_totals_at(check, PFA_UMCHECK_ALL)->processes, 0);
+	assert_int_equal(pfa_umcheck_get_totals(check, PFA_UMCHECK_ALL)->processes, 0);
 	pfa_umcheck_free(check);
 }
 
@@ -231,7 +231,7 @@ static void the_figures_are_in_the_result(void **state)
 	assert_string_equal(device->name, "GPU 3 (via CPU 0)");
 	assert_close(device->migrations[PFA_UMCHECK_DEVICE_TO_HOST].mean_size_bytes, NAN, 0);
 
-	const pfa_umcheck_totals *totals = pfa_umcheck_totals_at(check, 0);
+	const pfa_umcheck_totals *totals = pfa_umcheck_get_totals(check, 0);
 	const pfa_umcheck_bucket *peers = &totals->migrations[PFA_UMCHECK_DEVICE_TO_DEVICE];
 	assert_int_equal(peers->count, 6);
 	assert_int_equal(peers->total_size_bytes, 8192);
@@ -242,7 +242,7 @@ static void the_figures_are_in_the_result(void **state)
 	assert_close(totals->trigger_shares[PFA_UMCHECK_TRIGGER_TTM_EVICTION], 0.2, 1e-12);
 
 	assert_null(pfa_umcheck_device_at(check, 0, 2));
-	assert_null(pfa_umcheck_totals_at(check, 1));
+	assert_null(pfa_umcheck_get_totals(check, 1));
 	assert_null(pfa_umcheck_process_at(check, 1));
 	assert_null(pfa_umcheck_counter_at(check, 0, 0));
 	pfa_umcheck_free(check);

@@ -56,7 +56,7 @@ static void set_migrations(json_t *parent, const pfa_umcheck_bucket *buckets)
 /* Null if the process has no figures. */
 static json_t *set_summary(json_t *parent, const pfa_umcheck *check, size_t process)
 {
-	const pfa_umcheck_totals *totals = pfa_umcheck_totals_at(check, process);
+	const pfa_umcheck_totals *totals = pfa_umcheck_get_totals(check, process);
 	json_t *summary = cli_json_set(parent, "summary", totals ? json_object() : json_null());
 	if (!totals)
 		return summary;

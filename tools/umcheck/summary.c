@@ -60,7 +60,7 @@ static void write_triggers(const cli_page *page, const pfa_umcheck_totals *total
 
 void write_summary(const cli_page *page, const pfa_umcheck *check)
 {
-	const pfa_umcheck_totals *totals = pfa_umcheck_totals_at(check, PFA_UMCHECK_ALL);
+	const pfa_umcheck_totals *totals = pfa_umcheck_get_totals(check, PFA_UMCHECK_ALL);
 	size_t left_out = pfa_umcheck_process_count(check) - totals->processes;
 	size_t devices = pfa_umcheck_device_count(check, PFA_UMCHECK_ALL);
 	cli_print(page, CLI_BOLD, "Summary of %zu process%s", totals->processes,

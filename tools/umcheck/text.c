@@ -49,7 +49,7 @@ static void write_json_facts(const writer *w)
 		PFA_UMCHECK_TRIGGER_CPU_PAGE_FAULT, PFA_UMCHECK_TRIGGER_GPU_PAGE_FAULT,
 		PFA_UMCHECK_TRIGGER_PREFETCH, PFA_UMCHECK_TRIGGER_TTM_EVICTION,
 		PFA_UMCHECK_TRIGGER_UNKNOWN};
-	const pfa_umcheck_totals *totals = pfa_umcheck_totals_at(w->check, w->position);
+	const pfa_umcheck_totals *totals = pfa_umcheck_get_totals(w->check, w->position);
 	size_t devices = pfa_umcheck_device_count(w->check, w->position);
 	FILE *out = w->page->out;
 	fprintf(out, "  Devices: %zu\n  XNACK enabled: %s\n  Total page faults: %" PRIu64 "\n",
