@@ -20,6 +20,7 @@ static char *add_block(pfai_arena *arena, size_t size)
 	struct pfai_arena_block *block = malloc(sizeof(*block) + size);
 	if (!block)
 		return NULL;
+	pfai_expect_filling(block, size);
 	block->older = arena->blocks;
 	arena->blocks = block;
 	return block->bytes;

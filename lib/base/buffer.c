@@ -1,6 +1,22 @@
 #include "base/buffer.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+	WORTH_A_SYSTEM_CALL = 256 * 1024
+};
+
+void pfai_expect_filling(void *block, size_t size)
+{
+	if (!block || size < WORTH_A_SYSTEM_CALL)
+		return;
+#ifdef MADV_POPULATE_WRITE
+	size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+	madvise((char *)block - into_page, size + into_page, MADV_POPULATE_WRITE);
+#endif
+}
 
 bool pfai_grow(void *items_address, size_t *capacity, size_t need, size_t item_size)
 {

@@ -11,6 +11,12 @@ bool pfai_grow(void *items_address, size_t *capacity, size_t need, size_t item_s
 #define PFAI_RESERVE(items, capacity, need) \
 	((need) <= (capacity) || pfai_grow(&(items), &(capacity), (need), sizeof(*(items))))
 
+/*
+ * For a large block that is about to be filled: maps its pages in one call, which costs far less
+ * than a fault for each. Only a hint.
+ */
+void pfai_expect_filling(void *block, size_t size);
+
 /* A failure sticks, so that a run of appends needs one check. `data`, once set, ends in NUL. */
 typedef struct pfai_buf {
 	char *data;

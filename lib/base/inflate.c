@@ -8,6 +8,8 @@ enum {
 	BEST_RATIO = 1032,
 	/* A size trailer is believed up to this ratio; past it, the data must bear it out. */
 	PLAUSIBLE_RATIO = 32,
+	/* A false trailer can cost no more real memory than this. */
+	USUAL_RATIO = 8,
 	GROWTH = 4,
 	SMALLEST_ROOM = 4096,
 };
@@ -125,6 +127,7 @@ pfa_status pfai_inflate_gzip(pfa_ctx *ctx, pfai_inflater *inflater, const char *
 	uint64_t room = smaller(job.claimed, (uint64_t)packed.size * PLAUSIBLE_RATIO);
 	pfai_buf_clear(out);
 	PFAI_TRY(set_room(ctx, &job, room + SMALLEST_ROOM, out));
+	pfai_expect_filling(out->data, smaller(job.room, (uint64_t)packed.size * USUAL_RATIO));
 	do
 		PFAI_TRY(inflate_member(ctx, inflater, &job, out));
 	while (pfai_is_gzip(job.packed));

@@ -5,10 +5,6 @@
 
 #include <stdlib.h>
 
-enum {
-	PAGE_BYTES = 4096
-};
-
 struct pfai_intern_slot {
 	uint32_t hash;
 	/* Zero marks an empty slot. */
@@ -46,9 +42,7 @@ static bool grow_slots(pfai_intern *table, size_t key_count)
 	struct pfai_intern_slot *slots = calloc(count, sizeof(*slots));
 	if (!slots)
 		return false;
-	/* A fresh page that is read before it is written faults twice. */
-	for (size_t i = 0; i < count; i += PAGE_BYTES / sizeof(*slots))
-		((volatile struct pfai_intern_slot *)slots)[i].hash = 0;
+	pfai_expect_filling(slots, count * sizeof(*slots));
 	for (size_t i = 0; i < table->slot_count; i++) {
 		if (!table->slots[i].id_plus_one)
 			continue;
