@@ -18,6 +18,7 @@ foreach name, target : fuzz_targets
   program = executable(
     'fuzz-' + name,
     target['sources'],
+    include_directories: lib_includes,
     dependencies: [static_dep, testing_dep],
     link_with: fuzz_support,
     link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [],
