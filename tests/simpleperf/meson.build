@@ -10,6 +10,10 @@ fuzz_targets += {
     'sources': files('../fuzz/simpleperf_config.c'),
     'seeds': ['simpleperf/configs'],
   },
+  'simpleperf-parsers': {
+    'sources': files('../fuzz/simpleperf_parsers.c'),
+    'seeds': ['simpleperf/transcripts'],
+  },
   'simpleperf-recorder': {
     'sources': files('../fuzz/simpleperf_recorder.c'),
     'seeds': ['simpleperf/transcripts'],

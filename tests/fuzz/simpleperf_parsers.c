@@ -1,0 +1,59 @@
+/*
+ * The parsers of a recorder's messages and of its file, called directly: the public way to them
+ * starts processes, and is a thousand times slower. The input is as for simpleperf_recorder.c.
+ */
+#include "base/input.h"
+#include "fuzz.h"
+#include "simpleperf/recording/perf_data.h"
+#include "simpleperf/recording/transcript.h"
+
+enum {
+	COUNT_SAMPLES = 1,
+	SMALLEST_RECORD_BYTES = 8
+};
+
+static void hear(pfa_ctx *ctx, pfai_span messages, pfa_warnings *warnings)
+{
+	transcript heard = {0};
+	while (messages.size) {
+		pfai_span line;
+		pfai_span foreign;
+		pfai_take_until(&messages, '\n', &line);
+		fuzz_require(pfai_simpleperf_hear(ctx, &heard, warnings, line, &foreign) == PFA_OK);
+		fuzz_require(foreign.data == line.data && foreign.size <= line.size);
+	}
+	fuzz_require(heard.command_exit >= 0 && heard.command_exit < 256);
+	pfai_set_error(ctx, "it failed");
+	fuzz_require(pfai_simpleperf_explain(ctx, &heard, "try again") == PFA_ERR_PROCESS);
+	pfai_simpleperf_transcript_release(&heard);
+}
+
+static void check(pfa_ctx *ctx, pfai_span bytes, bool count, pfa_warnings *warnings)
+{
+	pfa_input file = pfai_input_of_memory(bytes, "file");
+	profile_figures figures = {0};
+	pfa_status status =
+		pfai_simpleperf_check_profile(ctx, &file, "file", count, warnings, &figures);
+	fuzz_check_status(ctx, status);
+	if (status != PFA_OK)
+		return;
+	fuzz_require(pfai_span_starts(bytes, "PERFILE2") && figures.bytes == bytes.size);
+	fuzz_require(figures.samples <= bytes.size / SMALLEST_RECORD_BYTES);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	if (!size)
+		return 0;
+	pfa_ctx *ctx = fuzz_context();
+	pfa_warnings warnings = {0};
+	pfai_span rest = {(const char *)data + 1, size - 1};
+	pfai_span messages;
+	pfai_take_until(&rest, '\0', &messages);
+	hear(ctx, messages, &warnings);
+	check(ctx, rest, data[0] & COUNT_SAMPLES, &warnings);
+	fuzz_check_warnings(&warnings);
+	pfai_warnings_release(&warnings);
+	pfa_ctx_free(ctx);
+	return 0;
+}
