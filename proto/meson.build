@@ -1,6 +1,5 @@
 proto_sources = []
 foreach schema : ['profile', 'simpleperf_report', 'perfetto']
-  if import('fs').exists(schema + '.proto')
   proto_sources += custom_target(
     schema + '.pb',
     input: [schema + '.proto', schema + '.options'],
@@ -10,6 +9,5 @@ foreach schema : ['profile', 'simpleperf_report', 'perfetto']
       '-f', '@INPUT1@', schema + '.proto',
     ],
   )
-  endif
 endforeach
 proto_includes = include_directories('.')

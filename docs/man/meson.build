@@ -5,9 +5,7 @@ endif
 
 pages = {'libperfanalysis': '7'}
 foreach name, sources : tool_sources
-  if import('fs').exists(name + '.1.scd')
   pages += {name: '1'}
-  endif
 endforeach
 foreach name, section : pages
   custom_target(

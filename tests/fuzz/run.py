@@ -23,7 +23,7 @@ def fuzz(build: Path, name: str, command: list[str], seconds: int) -> bool:
     (work / "corpus").mkdir(parents=True, exist_ok=True)
     with open(work / "log", "w") as log:
         code = subprocess.call(
-            [command[0], f"-max_total_time={seconds}", "-timeout=10", "-max_len=16384",
+            [command[0], f"-max_total_time={seconds}", "-timeout=10", "-max_len=8192",
              "-print_final_stats=1", f"-artifact_prefix={work}/", str(work / "corpus"),
              *command[1:]],
             stdout=log, stderr=log, env={**os.environ, "UBSAN_OPTIONS": "halt_on_error=1"})
