@@ -117,11 +117,11 @@ typedef struct pfa_compare_change {
 	/** The estimate's 95% interval; NaN when there are too few samples to test. */
 	double low, high;
 	/** The p-value, adjusted over all tested rows (Benjamini-Hochberg); NaN when untested. */
-	double p;
+	double p_adjusted;
 	/** The least difference that these runs would find four times in five; NaN when untested.
 	 */
 	double detectable;
-	/** Unclear unless `p` is at most 0.05 and each side has two runs or more. */
+	/** Unclear unless `p_adjusted` is at most 0.05 and each side has two runs or more. */
 	pfa_compare_verdict verdict;
 	/** Nonzero when whole runs varied in speed, and the estimate is at the baseline's speed. */
 	int is_speed_adjusted;

@@ -25,7 +25,7 @@ static pfa_compare_change make_change(const pfai_tally *tally, const pfai_series
 		.after = b->level.sum / (double)b_runs,
 		.low = NAN,
 		.high = NAN,
-		.p = NAN,
+		.p_adjusted = NAN,
 		.detectable = NAN,
 	};
 	/* Beyond 2^53, doubles would lose a small difference between large values. */
@@ -138,7 +138,7 @@ static size_t find_heaviest(const pfa_compare *result)
 	double most = -1;
 	for (size_t i = 0; i < result->row_count; i++) {
 		const pfa_compare_change *flat = &result->rows[result->order[i]].function.flat;
-		if (!isnan(flat->p) && fabs(flat->before) > most) {
+		if (!isnan(flat->p_adjusted) && fabs(flat->before) > most) {
 			most = fabs(flat->before);
 			heaviest = i;
 		}

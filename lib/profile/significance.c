@@ -240,7 +240,7 @@ static void conclude(tester *tester, bool judged)
 		const test *test = &tester->tests[rank - 1];
 		pfa_compare_change *change = test->change;
 		adjusted = fmin(adjusted, test->p * count / (double)rank);
-		change->p = adjusted;
+		change->p_adjusted = adjusted;
 		change->estimate = test->estimate.difference;
 		change->low = change->estimate - margin * test->estimate.error;
 		change->high = change->estimate + margin * test->estimate.error;

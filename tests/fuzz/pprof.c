@@ -17,7 +17,7 @@ static void check_result(const pfa_compare *result)
 		const pfa_compare_function *function = pfa_compare_function_at(result, i);
 		fuzz_check_text(function->name);
 		fuzz_require(isfinite(function->cum.difference));
-		fuzz_require(!(function->flat.p < 0 || function->flat.p > 1));
+		fuzz_require(!(function->flat.p_adjusted < 0 || function->flat.p_adjusted > 1));
 		fuzz_require((function->path_length > 0) ==
 			     (function->role == PFA_COMPARE_ROLE_CAUSE));
 	}

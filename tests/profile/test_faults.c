@@ -13,7 +13,7 @@ typedef struct scenario {
 
 static void digest_change(uint64_t *digest, const pfa_compare_change *change)
 {
-	const double numbers[] = {change->a.value, change->b.value, change->low, change->p,
+	const double numbers[] = {change->a.value, change->b.value, change->low, change->p_adjusted,
 				  change->verdict};
 	for (size_t i = 0; i < COUNT(numbers); i++)
 		digest_number(digest, numbers[i]);

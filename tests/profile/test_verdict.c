@@ -151,9 +151,9 @@ TEST(the_test_follows_its_formula)
 	/* The variance is (4 * 100 + 4 * 125) / 8, and t on 8 degrees of freedom is 2.306004. */
 	assert_close(row("f")->flat.low, 50 - 2.306004 * sqrt(112.5 * 2 / 3), 1e-6);
 	/* t is 5.7735, whose tail is 0.00041762; it is the least of three rows. */
-	assert_close(row("f")->flat.p / (3 * 0.00041762), 1, 1e-3);
+	assert_close(row("f")->flat.p_adjusted / (3 * 0.00041762), 1, 1e-3);
 	assert_int_equal(row("f")->cum.verdict, PFA_COMPARE_REGRESSED);
-	assert_close(row("g")->flat.p, 1, 1e-12);
+	assert_close(row("g")->flat.p_adjusted, 1, 1e-12);
 }
 
 TEST(too_few_samples_never_pass_the_gate)

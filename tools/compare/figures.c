@@ -78,9 +78,10 @@ cli_figure report_interval(const report *report, const pfa_compare_change *chang
 
 cli_figure report_p(const pfa_compare_change *change)
 {
-	if (isnan(change->p))
+	if (isnan(change->p_adjusted))
 		return figure_of("%s", "");
-	return change->p < 0.001 ? figure_of("<0.001") : figure_of("%.2g", change->p);
+	return change->p_adjusted < 0.001 ? figure_of("<0.001")
+					  : figure_of("%.2g", change->p_adjusted);
 }
 
 const char *report_verdict_name(pfa_compare_verdict verdict)

@@ -208,7 +208,7 @@ static void add_change(json_t *object, const char *stem, const pfa_compare_chang
 	set_member(object, stem, "estimate", cli_json_real(change->estimate));
 	set_member(object, stem, "low", cli_json_real(change->low));
 	set_member(object, stem, "high", cli_json_real(change->high));
-	set_member(object, stem, "p", cli_json_real(change->p));
+	set_member(object, stem, "p_adjusted", cli_json_real(change->p_adjusted));
 	set_member(object, stem, "detectable", cli_json_real(change->detectable));
 	set_member(object, stem, "verdict", cli_json_text(report_verdict_name(change->verdict)));
 }

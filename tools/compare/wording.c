@@ -51,7 +51,7 @@ static void put_change(FILE *out, const report *report, const pfa_compare_functi
 
 static void put_test(FILE *out, const report *report, const pfa_compare_change *change)
 {
-	if (isnan(change->p))
+	if (isnan(change->p_adjusted))
 		return;
 	if (change->is_speed_adjusted)
 		fprintf(out, ", or %s at equal machine speed",
@@ -196,7 +196,7 @@ char *report_caveat(const report *report)
 	size_t b_runs = report->sources[PFA_COMPARE_B]->runs;
 	if (summary->verdict != PFA_COMPARE_UNCLEAR || !has_data(report))
 		return NULL;
-	bool tested = summary->heaviest != SIZE_MAX || !isnan(summary->total.p);
+	bool tested = summary->heaviest != SIZE_MAX || !isnan(summary->total.p_adjusted);
 	sentence sentence;
 	FILE *out = begin(&sentence);
 	if (a_runs == 1 && b_runs == 1)

@@ -73,8 +73,8 @@ static void add_summary(json_t *root, const report *report)
 static json_t *change_row(const pfa_compare_change *change)
 {
 	json_t *row = cli_need(json_array());
-	const double numbers[] = {change->before, change->after, change->low,
-				  change->high,	  change->p,	 change->verdict};
+	const double numbers[] = {change->before, change->after,      change->low,
+				  change->high,	  change->p_adjusted, change->verdict};
 	for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++)
 		append_number(row, numbers[i]);
 	if (change->is_speed_adjusted)
