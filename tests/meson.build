@@ -14,6 +14,7 @@ fault_programs = {}
 fuzz_targets = {}
 
 subdir('base')
+subdir('tools')
 subdir('profile')
 subdir('ab')
 subdir('um')

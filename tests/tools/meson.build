@@ -1,0 +1,1 @@
+test_programs += {'tool-conventions': files('conventions.c')}
