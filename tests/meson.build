@@ -20,6 +20,7 @@ subdir('ab')
 subdir('um')
 subdir('simpleperf')
 subdir('rank')
+subdir('abi')
 subdir('fuzz')
 
 suites = {

@@ -1,6 +1,8 @@
+python = import('python').find_installation()
+
 # embed.process('page.html') makes page.html.h, which defines `page_html`, a string.
 embed = generator(
-  import('python').find_installation(),
+  python,
   output: '@PLAINNAME@.h',
   arguments: [meson.current_source_dir() / 'common/embed.py', '@INPUT@', '@OUTPUT@'],
 )

@@ -15,7 +15,8 @@
  *   paths and command words are raw bytes.
  * - Threads. A context, an input or a set of options serves one thread at a time. Any number of
  *   threads may read one result.
- * - The library never prints, exits, reads the environment or keeps global state.
+ * - The library never prints, exits or keeps global state. Only a recording, which starts
+ *   programs, uses the environment.
  */
 #ifndef PFA_CORE_H
 #define PFA_CORE_H
@@ -73,7 +74,7 @@ typedef enum pfa_limit {
 	PFA_LIMIT_STACK_FRAMES = 3,
 	/** Frames in one profile, after expanding inlined ones; 500 million. */
 	PFA_LIMIT_PROFILE_FRAMES = 4,
-	/** Compression wrappers inside one another; 4. */
+	/** Gzip wrappers, or a trace's compressed packets, inside one another; 4. */
 	PFA_LIMIT_WRAPPERS = 5,
 	/** The highest rank number; 2^31 - 1. */
 	PFA_LIMIT_RANK = 6
