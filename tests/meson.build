@@ -21,6 +21,7 @@ subdir('um')
 subdir('simpleperf')
 subdir('rank')
 subdir('abi')
+subdir('docs')
 subdir('fuzz')
 
 suites = {

@@ -55,6 +55,7 @@ Past a limit, a tool stops at once and names it.
 *input-bytes* (1 GiB)
 	Bytes held in memory for one input, after inflating. Plain logs, dumps and traces are
 	streamed and have no cap; a gzipped one is held whole, so pipe a larger one through *zcat*.
+	It also bounds what is kept of a streamed input, such as a log's phases or a trace's tracks.
 
 *document-bytes* (256 MiB)
 	One JSON document or one trace packet.
@@ -69,7 +70,7 @@ Past a limit, a tool stops at once and names it.
 	Frames in one profile, after expanding inlined ones.
 
 *wrappers* (4)
-	Gzip wrappers inside one another.
+	Gzip wrappers, or a trace's compressed packets, inside one another.
 
 *rank* (2,147,483,647)
 	The highest rank number. Memory follows the ranks seen, not their numbers.

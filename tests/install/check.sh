@@ -17,15 +17,11 @@ quietly() {
 
 # prints WHAT PATTERN COMMAND...
 prints() {
-	"${@:3}" >log 2>&1 && grep -qE -- "$2" log || { echo "FAILED: $1" && exit 1; }
+	if ! "${@:3}" >log 2>&1 || ! grep -qE -- "$2" log; then
+		echo "FAILED: $1"
+		exit 1
+	fi
 	echo "ok: $1"
-}
-
-# install_from SOURCE PREFIX [OPTION...]
-install_from() {
-	quietly meson setup "$1/build" "$1" --prefix "$work/$2" -Dtests=disabled "${@:3}"
-	quietly meson install -C "$1/build"
-	rm -rf "$1/build"
 }
 
 tool_finds_the_regression() {
@@ -37,12 +33,17 @@ quietly meson setup dist-build clone -Dtests=disabled
 quietly meson dist -C dist-build --no-tests --formats gztar
 mkdir tarball
 tar -xf dist-build/meson-dist/*.tar.gz -C tarball --strip-components 1
-install_from tarball first-place
-mv first-place "moved"
+quietly meson setup tarball/build tarball --prefix "$work/first-place" -Dtests=disabled
+quietly meson install -C tarball/build
+rm -rf tarball
+mv first-place moved
 tool_finds_the_regression "an install from the dist tarball, moved afterwards" moved
 
-# Optimising again would only cost time.
-install_from clone prefix --buildtype plain
+# The README's own lines install the clone, in a home directory of their own.
+mkdir home
+readme=$(sed -n '/^## Linking/,/^## /p' clone/README.md | sed -n '/^```sh/,/^```$/{/^```/!p}')
+prints "the README's lines for linking" main.checksum env -C clone HOME="$work/home" sh -ec "$readme"
+ln -s home/.local prefix
 tool_finds_the_regression "an install from a git clone" prefix
 for tool in compare absplit umcheck simpleperf coalesce; do
 	prints "pfa-$tool runs" libperfanalysis "moved/bin/pfa-$tool" --version
@@ -63,7 +64,7 @@ quietly meson setup subproject-build examples/subproject --buildtype plain --for
 quietly ninja -C subproject-build compare
 prints "a meson subproject through a git wrap" "$both_figures" subproject-build/compare "${runs[@]}"
 
-libdir=$(dirname "$(find "$work/prefix" -name libperfanalysis.so)")
+libdir=$(dirname "$(find "$work/moved" -name libperfanalysis.so)")
 export PKG_CONFIG_PATH=$libdir/pkgconfig
 read -ra shared < <(pkg-config --cflags --libs libperfanalysis)
 read -ra static < <(pkg-config --static --cflags --libs libperfanalysis)
