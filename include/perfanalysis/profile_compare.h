@@ -146,7 +146,10 @@ typedef struct pfa_compare_function {
 	pfa_compare_presence presence;
 	/** Its part in the findings. */
 	pfa_compare_role role;
-	/** For a cause, the caller to look at, if one carries the change; else NULL. */
+	/**
+	 * For a cause, the caller to look at: the frame just outside a runtime, or the nearest one
+	 * with nearly all of the change but much less of the baseline. NULL if there is none.
+	 */
 	const char *caller;
 	/** For a cause, the frames in its call path, itself included; else 0. */
 	size_t path_length;

@@ -162,9 +162,28 @@ static uint32_t find_waiter(pfai_path_finder *finder, const pfai_branch *branche
 	return waiter;
 }
 
-/* The nearest caller, direct or not, through which nearly all of the change comes. */
+/* Of the credited callers with nearly all of the change and at most that baseline, the nearest. */
+static uint32_t nearest_carrier(const pfai_path_finder *finder, double change, double most_before)
+{
+	uint32_t carrier = PFAI_NO_ID;
+	double nearest = INFINITY;
+	for (size_t i = 0; i < finder->touched_count; i++) {
+		const caller_sum *sum = &finder->sums[finder->touched[i]];
+		if (sum->change >= NEARLY_ALL * change && sum->before <= most_before &&
+		    sum->distance / sum->weight < nearest) {
+			nearest = sum->distance / sum->weight;
+			carrier = finder->touched[i];
+		}
+	}
+	return carrier;
+}
+
+/*
+ * Unfolds the nearest caller, direct or not, through which nearly all of the change comes. Returns
+ * the nearest that stands out: one that also had all of the baseline says nothing about the cause.
+ */
 static uint32_t find_carrier(pfai_path_finder *finder, uint32_t cause, bool skip_runtime,
-			     const pfai_branch *branches, size_t count, double total)
+			     const pfai_branch *branches, size_t count, caller_sum total)
 {
 	for (size_t i = 0; i < count; i++)
 		for (size_t at = 0; at < branches[i].callers.depth; at++) {
@@ -172,27 +191,23 @@ static uint32_t find_carrier(pfai_path_finder *finder, uint32_t cause, bool skip
 			if (name != cause && !(skip_runtime && finder->in_runtime[name]))
 				credit(finder, name, branches, i, at);
 		}
-	uint32_t carrier = PFAI_NO_ID;
-	double nearest = INFINITY;
-	for (size_t i = 0; i < finder->touched_count; i++) {
-		const caller_sum *sum = &finder->sums[finder->touched[i]];
-		if (sum->change >= NEARLY_ALL * total && sum->distance / sum->weight < nearest) {
-			nearest = sum->distance / sum->weight;
-			carrier = finder->touched[i];
-		}
-	}
+	uint32_t nearest = nearest_carrier(finder, total.change, INFINITY);
+	uint32_t standing_out = nearest_carrier(finder, total.change, NARROWING * total.before);
 	clear_sums(finder);
-	if (carrier != PFAI_NO_ID)
-		keep_unfolded(finder, carrier);
-	return carrier;
+	if (nearest != PFAI_NO_ID)
+		keep_unfolded(finder, nearest);
+	if (standing_out != PFAI_NO_ID)
+		keep_unfolded(finder, standing_out);
+	return standing_out;
 }
 
 /* The caller to point at is never in the runtime, where the user has nothing to change. */
 static uint32_t find_caller(pfai_path_finder *finder, uint32_t cause, const pfai_branch *branches,
-			    size_t count, double total)
+			    size_t count, caller_sum total)
 {
-	uint32_t waiter = finder->in_runtime[cause] ? find_waiter(finder, branches, count, total)
-						    : PFAI_NO_ID;
+	uint32_t waiter = finder->in_runtime[cause]
+				  ? find_waiter(finder, branches, count, total.change)
+				  : PFAI_NO_ID;
 	uint32_t carrier =
 		find_carrier(finder, cause, waiter != PFAI_NO_ID, branches, count, total);
 	if (waiter != PFAI_NO_ID)
@@ -259,9 +274,8 @@ pfa_status pfai_profile_trace_cause(pfa_ctx *ctx, pfai_path_finder *finder, uint
 		total.change += branches[i].change;
 		total.before += branches[i].before;
 	}
-	uint32_t caller = total.change > 0
-				  ? find_caller(finder, cause, branches, count, total.change)
-				  : PFAI_NO_ID;
+	uint32_t caller =
+		total.change > 0 ? find_caller(finder, cause, branches, count, total) : PFAI_NO_ID;
 	if (caller != PFAI_NO_ID)
 		row->function.caller = result->rows[caller].function.name;
 

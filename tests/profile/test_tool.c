@@ -121,6 +121,11 @@ TEST(text_leads_with_the_answer)
 		{"go-cpu/base --vs go-cpu/longer --basis share --sort cum", " pt "},
 		{"go-cpu/base --vs go-cpu/longer", "warning: the durations differ"},
 		{"go-mutex/base --vs go-mutex/slow", "under main.updateLedger"},
+		{"go-allocs/base --vs go-allocs/slow --metric alloc_space",
+		 "Regressed: main.renderPage, "},
+		{"go-cpu/base --vs go-cpu/longer", "; total +"},
+		{"go-mutex/base --vs go-mutex/slow", "cum *+"},
+		{SLOW, "adjusted p 0.081: unclear"},
 		{"go-cpu/base/base-01.pb.gz go-cpu/slow", "only one run on a side"},
 		{"cases/unsymbolized-a.pb.gz cases/unsymbolized-b.pb.gz", "gone"},
 		{"cases/heap-a.pb.gz cases/heap-b.pb.gz --metric alloc_space", "+7.81 KiB"},
@@ -144,7 +149,7 @@ TEST(filters_reach_the_library)
 {
 	const char *report =
 		output_of(SLOW " --label endpoint=list --focus checksum --ignore json --raw-names");
-	assert_string_equal(at(report, "diff.functions.0.caller"), "\"main.handleList\"");
+	assert_string_equal(at(report, "diff.functions.1.name"), "\"main.handleList\"");
 	assert_string_equal(at(report, "diff.total_a"), at(report, "diff.functions.0.cum_a"));
 }
 

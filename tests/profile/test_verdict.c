@@ -169,6 +169,7 @@ TEST(an_unchanged_function_called_more_leads_to_its_caller)
 	compare_steady("main>loop>list>hash>mix 500, main>loop>create>hash>mix 500",
 		       "main>loop>list>hash>mix 500, main>loop>create>hash>mix 900");
 	assert_string_equal(path_at(0), "main>loop>create>hash>mix");
+	assert_string_equal(row("mix")->caller, "create");
 	assert_int_equal(row("hash")->role, PFA_COMPARE_ROLE_CALLER);
 	assert_int_equal(row("create")->role, PFA_COMPARE_ROLE_CALLER);
 	assert_string_equal(text_of("%s %s", name_at(3), name_at(4)), "loop main");
@@ -181,7 +182,9 @@ TEST(an_unchanged_function_called_more_leads_to_its_caller)
 	/* The growth splits, and meets again further up. */
 	compare_steady("main>job>x>f>f 500, main>job>y>f 500",
 		       "main>job>x>f>f 800, main>job>y>f 700");
-	assert_string_equal(row("f")->caller, "job");
+	assert_int_equal(row("job")->role, PFA_COMPARE_ROLE_CALLER);
+	/* All of the baseline came through it too, so nothing points at it. */
+	assert_null(row("f")->caller);
 	assert_string_equal(path_at(0), "main>job>x>f");
 	assert_close(pfa_compare_step_at(result, 0, 2)->carried, 0.6, 1e-12);
 	assert_null(pfa_compare_step_at(result, 99, 0));

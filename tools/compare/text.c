@@ -38,23 +38,27 @@ static void write_findings(const report *report)
 	}
 }
 
-static void add_change(cli_table *table, const report *report, const pfa_compare_function *function,
-		       const pfa_compare_change *change)
+/* There is room for one change in a row. A function that only calls others shows its cum. */
+static const pfa_compare_change *shown_change(const report *report,
+					      const pfa_compare_function *function)
 {
-	cli_style style = style_of(change->verdict, CLI_PLAIN);
-	cli_table_cell(table, CLI_PLAIN, "%s", report_level(report, change->before).text);
-	cli_table_cell(table, CLI_PLAIN, "%s", report_level(report, change->after).text);
-	cli_table_cell(table, style, "%s%s", change->verdict != PFA_COMPARE_UNCLEAR ? "*" : "",
-		       report_difference(report, change->difference).text);
-	cli_table_cell(table, style, "%s", report_percent(function, change).text);
+	bool has_flat = function->flat.before != 0 || function->flat.after != 0;
+	return has_flat ? report_main_change(report, function) : &function->cum;
 }
 
 static void add_row(cli_table *table, const report *report, const pfa_compare_function *function)
 {
-	const pfa_compare_change *change = report_main_change(report, function);
+	const double levels[] = {function->flat.before, function->flat.after, function->cum.before,
+				 function->cum.after};
+	for (size_t i = 0; i < sizeof(levels) / sizeof(levels[0]); i++)
+		cli_table_cell(table, CLI_PLAIN, "%s", report_level(report, levels[i]).text);
+	const pfa_compare_change *change = shown_change(report, function);
+	cli_style style = style_of(change->verdict, CLI_PLAIN);
+	cli_table_cell(table, style, "%s%s%s", change == &function->cum ? "cum " : "",
+		       change->verdict != PFA_COMPARE_UNCLEAR ? "*" : "",
+		       report_difference(report, change->difference).text);
+	cli_table_cell(table, style, "%s", report_percent(function, change).text);
 	double noise = (change->high - change->low) / 2;
-	add_change(table, report, function, &function->flat);
-	add_change(table, report, function, &function->cum);
 	cli_table_cell(table, CLI_DIM, "%s",
 		       isnan(noise) ? "" : report_difference(report, noise).text + 1);
 	cli_table_cell(table, function->role ? CLI_BOLD : CLI_PLAIN, "%s", function->name);
@@ -66,7 +70,9 @@ static void write_table_notes(const report *report, size_t shown, size_t folded)
 	size_t hidden = pfa_compare_function_count(report->compare) - shown - folded;
 	if (first->role != PFA_COMPARE_ROLE_NONE)
 		cli_print(&report->page, CLI_DIM, "* significant. ");
-	cli_print(&report->page, CLI_DIM, "noise: half the width of the 95%% interval.\n");
+	cli_print(&report->page, CLI_DIM,
+		  "change: in flat, unless marked cum. noise: half the width of the 95%% "
+		  "interval.\n");
 	if (folded > 0)
 		cli_print(&report->page, CLI_DIM,
 			  "%zu ancestor%s folded away, as the rows above explain the change.\n",
@@ -78,12 +84,12 @@ static void write_table_notes(const report *report, size_t shown, size_t folded)
 
 static void write_table(const report *report)
 {
-	static const char *const headings[] = {"flat A", "flat B", "change", "%",     "cum A",
-					       "cum B",	 "change", "%",	     "noise", "function"};
+	static const char *const headings[] = {"flat A", "flat B", "cum A", "cum B",
+					       "change", "%",	   "noise", "function"};
 	size_t count = pfa_compare_function_count(report->compare);
 	if (count == 0 || report->rows == 0)
 		return;
-	cli_table *table = cli_table_new("rrrrrrrrrl");
+	cli_table *table = cli_table_new("rrrrrrrl");
 	for (size_t i = 0; i < sizeof(headings) / sizeof(headings[0]); i++)
 		cli_table_cell(table, CLI_BOLD, "%s", headings[i]);
 	size_t shown = 0;

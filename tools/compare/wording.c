@@ -58,7 +58,7 @@ static void put_test(FILE *out, const report *report, const pfa_compare_change *
 			report_difference(report, change->estimate).text);
 	fprintf(out, "; 95%% interval %s", report_interval(report, change).text);
 	if (report->summary->judged)
-		fprintf(out, ", p %s", report_p(change).text);
+		fprintf(out, ", adjusted p %s", report_p(change).text);
 }
 
 static size_t count_causes(const report *report)
@@ -96,6 +96,12 @@ static void put_finding_headline(FILE *out, const report *report)
 	put_change(out, report, first, change);
 	if (causes > 1)
 		fprintf(out, ", and %zu more finding%s", causes - 1, cli_plural(causes - 1));
+	/* When much has changed, the first finding alone would understate it. */
+	if (summary->total.verdict == summary->verdict &&
+	    fabs(summary->total.difference) > 2 * fabs(change->difference)) {
+		fputs("; total ", out);
+		put_change(out, report, NULL, &summary->total);
+	}
 	fputc('.', out);
 }
 

@@ -62,7 +62,7 @@ static void markdown_leads_with_the_cause(void **state)
 	(void)state;
 	const char *out = compare("markdown", RUNS).out;
 	assert_memory_equal(out, "### ", 4);
-	assert_contains(out, "\n1. **encode** under serve: flat 400 to 800");
+	assert_contains(out, "\n1. **encode**: flat 400 to 800");
 	assert_contains(out, "main &gt; serve &gt; encode");
 	assert_contains(out, "| encode | 400 | 800 | **+400** (+100%) | 400 | 800 | **+400** "
 			     "(+100%) | regressed |\n");

@@ -241,5 +241,5 @@ function fillTooltip(tooltip, frame) {
   const [measure, change] = flat.verdict !== "unclear" ? ["Flat", flat] : ["Cum", cum];
   if (data.judged && change.p !== null)
     add(tooltip, "p", change.verdict, `${MARKS[change.verdict]}${measure} ${change.verdict}: ` +
-        `${formatInterval(change)}, p ${formatP(change)}`);
+        `${formatInterval(change)}, adjusted p ${formatP(change)}`);
 }
