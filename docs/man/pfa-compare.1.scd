@@ -78,7 +78,8 @@ leading *(?i)*.
 *--fail-above* _PCT_
 	Exit 1 if a significant regression, in a function's flat or cum value or in the total,
 	exceeds _PCT_ percent of the baseline's total. With fewer than two runs on a side, or too
-	few samples to test, the report is written and the exit status is 2.
+	few samples to test, the report is written and the exit status is 2. So it is when the
+	gate would pass, but one run is empty and the others on its side are not.
 
 ## The report
 

@@ -343,8 +343,8 @@ PFA_API const pfa_compare_stack *pfa_compare_stack_at(const pfa_compare *compare
 /**
  * Decide a CI gate: is any regression larger than @p percent of the baseline's total?
  * @param tripped Set to 1 if so, else 0. It is 1 on failure, so that a failure never passes.
- * @return PFA_ERR_NO_DATA if the result was not judged; PFA_ERR_ARGUMENT if @p percent is
- * negative or not finite.
+ * @return PFA_ERR_NO_DATA if the result was not judged, or would pass with an empty run among
+ * full ones; PFA_ERR_ARGUMENT if @p percent is negative or not finite.
  * @since 1.0
  */
 PFA_API pfa_status pfa_compare_gate(pfa_ctx *ctx, const pfa_compare *compare, double percent,

@@ -140,6 +140,12 @@ pfa_status pfa_compare_gate(pfa_ctx *ctx, const pfa_compare *compare, double per
 		*tripped |= regresses_past(&function->flat, threshold) ||
 			    regresses_past(&function->cum, threshold);
 	}
+	if (!*tripped && compare->has_failed_run) {
+		*tripped = 1;
+		return pfai_fail(ctx, PFA_ERR_NO_DATA,
+				 "a run without samples could hide any regression; record it "
+				 "again, or leave it out");
+	}
 	return PFA_OK;
 }
 

@@ -45,6 +45,8 @@ struct pfa_compare {
 	uint32_t *name_ranks;
 	/* B's speed over A's where that was taken out of the tests, else 1. */
 	double drift;
+	/* A run is empty beside full ones, and its zeros swamp the variance of every row. */
+	bool has_failed_run;
 
 	pfa_compare_stack *stacks;
 	size_t stack_count;

@@ -14,6 +14,8 @@
 /* Smaller rows could never stand out, and would only raise the bar for the others. */
 #define LEAST_SAMPLES 5.0
 #define LEAST_SHARE_WITHOUT_SAMPLES 0.001
+/* Among runs of more samples than this, an empty one is a failed recording. */
+#define NEVER_EMPTY_BY_CHANCE 20.0
 /* The whole profile's noise counts as this many degrees of freedom in each row's variance. */
 #define PRIOR_DEGREES 4.0
 /* With sampling noise alone the variance is known, and t becomes the normal distribution. */
@@ -291,6 +293,12 @@ static bool can_judge(const pfai_tally *tally)
 	       (!pfai_amount_is_zero(tally->sides[1].magnitude) || tally->opts->rule_count > 0);
 }
 
+static bool has_failed_run(const pfai_side_tally *side)
+{
+	return side->empty_runs > 0 &&
+	       side->samples > NEVER_EMPTY_BY_CHANCE * (double)(side->runs - side->empty_runs);
+}
+
 static void run_tests(tester *tester, pfa_compare *result)
 {
 	const pfai_tally *tally = tester->tally;
@@ -298,6 +306,9 @@ static void run_tests(tester *tester, pfa_compare *result)
 	if (tester->count == 0)
 		return;
 	result->summary.judged = can_judge(tally);
+	result->has_failed_run =
+		tally->opts->rule_count == 0 &&
+		(has_failed_run(&tally->sides[0]) || has_failed_run(&tally->sides[1]));
 	estimate_levels(tester);
 	if (result->summary.judged && tester->sample_size > 0 && !tally->sides[0].has_negative &&
 	    !tally->sides[1].has_negative)

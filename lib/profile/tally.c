@@ -91,6 +91,7 @@ static pfa_status add_totals(merger *merger)
 				 run->profile.name);
 	side->magnitude.rest += magnitude.rest;
 	side->runs++;
+	side->empty_runs += pfai_amount_is_zero(magnitude);
 	add_to_series(merger, &side->total, run->total, 1);
 	side->samples += run->samples;
 	side->samples_unknown |= run->samples == 0 && !pfai_amount_is_zero(run->total);

@@ -25,7 +25,7 @@ typedef struct pfai_function_tally {
 } pfai_function_tally;
 
 typedef struct pfai_side_tally {
-	size_t runs;
+	size_t runs, empty_runs;
 	/* By stack. Levels are kept unless they equal the sums, and `seen` only in classic mode. */
 	pfai_values sums, levels, seen;
 	pfai_series total;

@@ -164,6 +164,15 @@ TEST(too_few_samples_never_pass_the_gate)
 	assert_int_equal(gate(5), -1);
 }
 
+TEST(an_empty_run_among_full_ones_never_passes_the_gate)
+{
+	compare(write_runs("a", "f 100|f 100|f 100"), write_runs("b", "f 200|f 0|f 200"));
+	assert_int_equal(summary()->verdict, PFA_COMPARE_UNCLEAR);
+	assert_int_equal(gate(5), -1);
+	compare(write_runs("a", "f 9|f 8|f 7"), write_runs("b", "f 9|f 0|f 8"));
+	assert_int_equal(gate(5), 0);
+}
+
 TEST(an_unchanged_function_called_more_leads_to_its_caller)
 {
 	compare_steady("main>loop>list>hash>mix 500, main>loop>create>hash>mix 500",
@@ -284,6 +293,7 @@ TEST(a_slowdown_of_everything_is_not_taken_for_the_machine)
 			   "f 1800, g 1800, h 1800|f 2000, g 2000, h 2000|f 2200, g 2200, h 2200"));
 	assert_int_equal(row("g")->flat.verdict, PFA_COMPARE_REGRESSED);
 	assert_false(row("g")->flat.is_speed_adjusted);
+	assert_int_equal(gate(50), 1);
 }
 
 int main(void)
@@ -297,6 +307,7 @@ int main(void)
 		COMPARING_TEST(one_run_shows_sampling_noise_and_no_verdict),
 		COMPARING_TEST(the_test_follows_its_formula),
 		COMPARING_TEST(too_few_samples_never_pass_the_gate),
+		COMPARING_TEST(an_empty_run_among_full_ones_never_passes_the_gate),
 		COMPARING_TEST(an_unchanged_function_called_more_leads_to_its_caller),
 		COMPARING_TEST(growth_spread_over_small_callees_is_their_callers),
 		COMPARING_TEST(about_one_rerun_in_twenty_has_a_finding),

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static cli_style style_of(pfa_compare_verdict verdict, cli_style otherwise)
 {
@@ -29,7 +30,13 @@ static void write_findings(const report *report)
 		pfa_compare_verdict verdict = report_main_change(report, function)->verdict;
 		cli_print(&report->page, style_of(verdict, CLI_BOLD), "\n%s %s\n", function->name,
 			  report_verdict_name(verdict));
-		say(report, CLI_PLAIN, "  change  ", report_finding(report, function));
+		char *finding = report_finding(report, function);
+		const char *test = strstr(finding, "; ");
+		cli_paragraph(&report->page, CLI_PLAIN, "  change  ", "%.*s",
+			      (int)strcspn(finding, ";"), finding);
+		if (test)
+			cli_paragraph(&report->page, CLI_PLAIN, "          ", "%s", test + 2);
+		free(finding);
 		if (function->caller)
 			cli_paragraph(&report->page, CLI_PLAIN, "  caller  ", "%s",
 				      function->caller);
