@@ -18,6 +18,8 @@
 #define NEVER_EMPTY_BY_CHANCE 20.0
 /* The whole profile's noise counts as this many degrees of freedom in each row's variance. */
 #define PRIOR_DEGREES 4.0
+/* Fewer rows cannot show how noise grows with size. */
+#define LEAST_ROWS_TO_FIT 5
 /* With sampling noise alone the variance is known, and t becomes the normal distribution. */
 #define KNOWN_VARIANCE_DEGREES 1e6
 /* Rounding in the sums of squares hides any spread below this fraction of the mean. */
@@ -37,6 +39,15 @@ typedef struct estimate {
 typedef struct spread {
 	double means[2], mean, variance;
 } spread;
+
+/*
+ * The variance that this profile's rows typically have, per unit of mean and of its square.
+ * Sampling gives the first. Where rows vary by a percentage instead, that alone would flatter the
+ * heavy ones.
+ */
+typedef struct dispersion {
+	double linear, quadratic;
+} dispersion;
 
 typedef struct test {
 	pfa_compare_change *change;
@@ -97,23 +108,48 @@ static void collect_tests(tester *tester, pfa_compare *result)
 					{&tally->sides[0].total, &tally->sides[1].total}});
 }
 
-/* The variance per unit of mean that this profile's rows typically have; at least sampling's. */
-static double find_dispersion(const tester *tester)
+/*
+ * The median of variance / mean^power over the rows that vary, and in `*misfit` how far they
+ * lie from it, as a sum of logarithms.
+ */
+static double fit_noise(const tester *tester, int power, double *misfit)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < tester->count; i++) {
+		const spread *row = &tester->spreads[i];
+		if (row->mean > 0 && sqrt(row->variance) > RESOLUTION * row->mean)
+			tester->scratch[count++] = log(row->variance) - power * log(row->mean);
+	}
+	*misfit = 0;
+	if (count < LEAST_ROWS_TO_FIT)
+		return 0;
+	double median = pfai_median(tester->scratch, count);
+	for (size_t i = 0; i < count; i++)
+		*misfit += fabs(tester->scratch[i] - median);
+	return exp(median);
+}
+
+static dispersion find_dispersion(const tester *tester)
 {
 	if (tester->run_degrees == 0)
-		return tester->sample_size;
+		return (dispersion){.linear = tester->sample_size};
 	for (size_t i = 0; i < tester->count; i++) {
 		const spread *row = &tester->spreads[i];
 		tester->scratch[i] = row->mean > 0 ? row->variance / row->mean : 0;
 	}
-	return fmax(tester->sample_size, pfai_median(tester->scratch, tester->count));
+	double linear = fmax(tester->sample_size, pfai_median(tester->scratch, tester->count));
+	double linear_misfit = 0;
+	double quadratic_misfit = 0;
+	fit_noise(tester, 1, &linear_misfit);
+	double quadratic = fit_noise(tester, 2, &quadratic_misfit);
+	return (dispersion){linear, quadratic_misfit < linear_misfit ? quadratic : 0};
 }
 
 /* `extra` is a further variance per run. */
-static estimate moderate(const tester *tester, const spread *row, double dispersion, double extra)
+static estimate moderate(const tester *tester, const spread *row, dispersion typical, double extra)
 {
-	double variance = (tester->run_degrees * row->variance +
-			   tester->prior_degrees * dispersion * row->mean) /
+	double prior = row->mean * fmax(typical.linear, typical.quadratic * row->mean);
+	double variance = (tester->run_degrees * row->variance + tester->prior_degrees * prior) /
 			  (tester->run_degrees + tester->prior_degrees);
 	double error = sqrt((variance + extra) * (1 / tester->runs[0] + 1 / tester->runs[1]));
 	return (estimate){row->means[1] - row->means[0], fmax(error, RESOLUTION * row->mean)};
@@ -123,10 +159,10 @@ static void estimate_levels(tester *tester)
 {
 	for (size_t i = 0; i < tester->count; i++)
 		tester->spreads[i] = level_spread(tester, tester->tests[i].series);
-	double dispersion = find_dispersion(tester);
+	dispersion typical = find_dispersion(tester);
 	for (size_t i = 0; i < tester->count; i++) {
 		test *test = &tester->tests[i];
-		test->estimate = moderate(tester, &tester->spreads[i], dispersion, 0);
+		test->estimate = moderate(tester, &tester->spreads[i], typical, 0);
 		test->estimate.difference = test->change->difference;
 	}
 }
@@ -203,12 +239,12 @@ static void take_out_machine_speed(tester *tester, pfa_compare *result)
 		tester->spreads[i] = spread_of(tester, scaled(series[0]->share, totals.means[0]),
 					       scaled(series[1]->share, totals.means[0] / ratio));
 	}
-	double dispersion = find_dispersion(tester);
+	dispersion typical = find_dispersion(tester);
 	for (size_t i = 0; i + 1 < tester->count; i++) {
 		test *test = &tester->tests[i];
 		double mean = tester->spreads[i].mean;
 		double ratio_noise = mean * mean * tester->sample_size / reference;
-		estimate steadier = moderate(tester, &tester->spreads[i], dispersion, ratio_noise);
+		estimate steadier = moderate(tester, &tester->spreads[i], typical, ratio_noise);
 		if (steadier.error >= WORTHWHILE_GAIN * test->estimate.error ||
 		    steadier.difference * test->estimate.difference <= 0)
 			continue;

@@ -275,6 +275,17 @@ TEST(about_one_rerun_in_twenty_has_a_finding)
 	assert_in_range(simulate(500, 0.2, 1).with_finding, 1, 37);
 }
 
+TEST(noise_in_proportion_to_size_does_not_flatter_heavy_rows)
+{
+	/* Every function varies by 10%, which is a variance of 1e8 for "b". */
+	const char *runs = "a 900000, b 90000, c 11000, d 1000, e 1000, f 900|"
+			   "a 1000000, b 110000, c 9000, d 900, e 1100, f 1000|"
+			   "a 1100000, b 100000, c 10000, d 1100, e 900, f 1100";
+	compare(write_runs("a", runs), write_runs("b", runs));
+	assert_false(row("b")->flat.is_speed_adjusted);
+	assert_close(row("b")->flat.high / (2.306004 * sqrt(1e8 * 2 / 3)), 1, 1e-3);
+}
+
 TEST(a_regression_is_found_on_a_steady_or_unsteady_machine)
 {
 	rates steady = simulate(50, 0, 1.3);
@@ -311,6 +322,7 @@ int main(void)
 		COMPARING_TEST(an_unchanged_function_called_more_leads_to_its_caller),
 		COMPARING_TEST(growth_spread_over_small_callees_is_their_callers),
 		COMPARING_TEST(about_one_rerun_in_twenty_has_a_finding),
+		COMPARING_TEST(noise_in_proportion_to_size_does_not_flatter_heavy_rows),
 		COMPARING_TEST(a_regression_is_found_on_a_steady_or_unsteady_machine),
 		COMPARING_TEST(a_slowdown_of_everything_is_not_taken_for_the_machine),
 	};
