@@ -19,6 +19,14 @@ typedef struct pfai_caller_sum {
 	size_t last_branch;
 } caller_sum;
 
+/* Everything that these call is the kernel's, whatever its name. */
+static bool is_kernel_entry(const char *name)
+{
+	pfai_span text = pfai_span_of(name);
+	return pfai_span_starts(text, "entry_SYSCALL") || pfai_span_starts(text, "do_syscall_64") ||
+	       pfai_span_starts(text, "el0t_64_sync") || pfai_span_starts(text, "el0_svc");
+}
+
 /* Frames where language runtimes and the system wait, lock and allocate on a program's behalf. */
 static bool is_runtime(const char *name)
 {
@@ -40,8 +48,7 @@ static bool is_runtime(const char *name)
 		"nanosleep",
 		"clock_nanosleep",
 		"do_futex",
-		"do_syscall",
-		"entry_SYSCALL",
+		"lll_",
 		"std::condition_variable",
 		"std::mutex",
 		"std::this_thread",
@@ -56,6 +63,15 @@ static bool is_runtime(const char *name)
 		"java/lang/Object.wait",
 		"java.lang.Thread.sleep",
 		"java/lang/Thread.sleep",
+		"sun.misc.Unsafe",
+		"sun/misc/Unsafe",
+		"Unsafe_",
+		"JVM_",
+		"Parker::",
+		"PlatformEvent::",
+		"os::PlatformEvent::",
+		"ObjectMonitor::",
+		"ObjectSynchronizer::",
 		"System.Threading.",
 	};
 	static const char names[][16] = {"malloc", "calloc", "realloc", "free",	  "operator new",
@@ -80,11 +96,16 @@ pfa_status pfai_path_finder_init(pfa_ctx *ctx, pfai_path_finder *finder, size_t 
 	*finder = (pfai_path_finder){.result = result,
 				     .sums = calloc(name_count, sizeof(*finder->sums)),
 				     .in_runtime = calloc(name_count, sizeof(*finder->in_runtime)),
+				     .enters_kernel =
+					     calloc(name_count, sizeof(*finder->enters_kernel)),
 				     .touched = calloc(name_count, sizeof(*finder->touched))};
-	if (!finder->sums || !finder->in_runtime || !finder->touched)
+	if (!finder->sums || !finder->in_runtime || !finder->enters_kernel || !finder->touched)
 		return pfai_nomem(ctx);
-	for (size_t name = 0; name < name_count; name++)
-		finder->in_runtime[name] = is_runtime(result->rows[name].function.name);
+	for (size_t name = 0; name < name_count; name++) {
+		const char *text = result->rows[name].function.name;
+		finder->enters_kernel[name] = is_kernel_entry(text);
+		finder->in_runtime[name] = finder->enters_kernel[name] || is_runtime(text);
+	}
 	return PFA_OK;
 }
 
@@ -92,6 +113,7 @@ void pfai_path_finder_release(pfai_path_finder *finder)
 {
 	free(finder->sums);
 	free(finder->in_runtime);
+	free(finder->enters_kernel);
 	free(finder->touched);
 	free(finder->steps);
 }
@@ -140,15 +162,26 @@ static void keep_unfolded(pfai_path_finder *finder, uint32_t name)
 		caller->role = PFA_COMPARE_ROLE_CALLER;
 }
 
+/* The position of the first caller outside the runtime; their depth if the cause is not in it. */
+static size_t leave_runtime(const pfai_path_finder *finder, uint32_t cause, pfai_frames callers)
+{
+	size_t at = callers.depth;
+	while (at > 0 && !finder->enters_kernel[callers.at[at - 1]])
+		at--;
+	if (at == 0 && !finder->in_runtime[cause])
+		return callers.depth;
+	while (at < callers.depth && finder->in_runtime[callers.at[at]])
+		at++;
+	return at;
+}
+
 /* For a cause in the runtime: the frame just outside it that carries the most. */
-static uint32_t find_waiter(pfai_path_finder *finder, const pfai_branch *branches, size_t count,
-			    double total)
+static uint32_t find_waiter(pfai_path_finder *finder, uint32_t cause, const pfai_branch *branches,
+			    size_t count, double total)
 {
 	for (size_t i = 0; i < count; i++) {
 		pfai_frames callers = branches[i].callers;
-		size_t at = 0;
-		while (at < callers.depth && finder->in_runtime[callers.at[at]])
-			at++;
+		size_t at = leave_runtime(finder, cause, callers);
 		if (at < callers.depth)
 			credit(finder, callers.at[at], branches, i, at);
 	}
@@ -205,9 +238,7 @@ static uint32_t find_carrier(pfai_path_finder *finder, uint32_t cause, bool skip
 static uint32_t find_caller(pfai_path_finder *finder, uint32_t cause, const pfai_branch *branches,
 			    size_t count, caller_sum total)
 {
-	uint32_t waiter = finder->in_runtime[cause]
-				  ? find_waiter(finder, branches, count, total.change)
-				  : PFAI_NO_ID;
+	uint32_t waiter = find_waiter(finder, cause, branches, count, total.change);
 	uint32_t carrier =
 		find_carrier(finder, cause, waiter != PFAI_NO_ID, branches, count, total);
 	if (waiter != PFAI_NO_ID)

@@ -17,7 +17,7 @@ typedef struct pfai_branch {
 typedef struct pfai_path_finder {
 	pfa_compare *result;
 	/* By name. The sums are all zero between uses. */
-	bool *in_runtime;
+	bool *in_runtime, *enters_kernel;
 	struct pfai_caller_sum *sums;
 	uint32_t *touched;
 	size_t touched_count;

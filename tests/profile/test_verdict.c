@@ -188,6 +188,18 @@ TEST(an_unchanged_function_called_more_leads_to_its_caller)
 		       "main>__init__ (app.py)>__lll_lock_wait 900");
 	assert_string_equal(row("__lll_lock_wait")->caller, "__init__ (app.py)");
 
+	const char *waits[] = {
+		"main>flush>pthread_mutex_lock>entry_SYSCALL_64>futex_wait>schedule>finish_switch",
+		"main>flush>lll_mutex_lock_optimized>futex_wait",
+		"main>flush>jdk.internal.misc.Unsafe.park>Unsafe_Park>Parker::park>pthread_cond_"
+		"wait",
+	};
+	for (size_t i = 0; i < COUNT(waits); i++) {
+		compare_steady(text_of("%s 500", waits[i]), text_of("%s 900", waits[i]));
+		assert_string_equal(pfa_compare_function_at(result, 0)->caller, "flush");
+		assert_int_equal(row("flush")->role, PFA_COMPARE_ROLE_CALLER);
+	}
+
 	/* The growth splits, and meets again further up. */
 	compare_steady("main>job>x>f>f 500, main>job>y>f 500",
 		       "main>job>x>f>f 800, main>job>y>f 700");
