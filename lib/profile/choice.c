@@ -136,9 +136,22 @@ static bool pair_by_name(const pfai_profile *const runs[2], const char *name, co
 	return out[1] != NOT_FOUND;
 }
 
+/* speedscope's "time" names no clock, so it goes with the other side's CPU or wall time. */
+static bool pair_unnamed_clock(const pfai_profile *const runs[2], size_t side, size_t out[2])
+{
+	out[side] = find_type(runs[side], "time", "nanoseconds");
+	out[!side] = find_type(runs[!side], "cpu", "nanoseconds");
+	if (out[!side] == NOT_FOUND)
+		out[!side] = find_type(runs[!side], "wall", "nanoseconds");
+	return out[side] != NOT_FOUND && out[!side] != NOT_FOUND;
+}
+
 static bool pair_first_shared(const pfai_profile *const runs[2], size_t out[2])
 {
+	bool timed[2] = {find_type(runs[0], "time", NULL) != NOT_FOUND,
+			 find_type(runs[1], "time", NULL) != NOT_FOUND};
 	if (pair_by_name(runs, "cpu", "nanoseconds", out) ||
+	    (timed[0] != timed[1] && pair_unnamed_clock(runs, timed[1], out)) ||
 	    pair(runs, 0, runs[0]->default_metric, out) ||
 	    pair(runs, 1, runs[1]->default_metric, out))
 		return true;
@@ -289,6 +302,11 @@ pfa_status pfai_profile_choose(pfa_ctx *ctx, const pfa_compare_opts *opts,
 	choice->label = keep(arena, name ? name : label_of(metrics[0]));
 	if (!choice->types[0] || !choice->types[1] || !choice->unit || !choice->label)
 		return pfai_nomem(ctx);
+	if (!opts->classic && is_time(metrics[0]) &&
+	    liken(metrics[0], metrics[1]->type) == UNRELATED)
+		return pfai_warn(ctx, warnings,
+				 "%s is compared with %s; check that they are the same clock",
+				 metrics[0]->type, metrics[1]->type);
 	return pfai_profile_counts_samples(metrics[0]) ? warn_of_clocks(ctx, runs, warnings)
 						       : PFA_OK;
 }

@@ -109,6 +109,18 @@ TEST(rates_and_periods)
 	assert_string_equal(warnings(), "");
 }
 
+TEST(time_on_an_unnamed_clock_goes_with_cpu_or_wall_time)
+{
+	const char *unnamed = pprof_of("unnamed", "time", "nanoseconds", "f 1000000");
+	compare(unnamed, pprof_of("cpu", "cpu", "ms", "f 3"));
+	assert_close(row("f")->flat.difference, 2e6, 0);
+	assert_contains(warnings(), "time is compared with cpu");
+	compare(pprof_of("wall", "wall", "ms", "f 3"), unnamed);
+	assert_close(row("f")->flat.difference, -2e6, 0);
+	assert_refused(unnamed, pprof_of("delay", "delay", "ms", "f 3"), PFA_ERR_NO_DATA,
+		       "different things");
+}
+
 TEST(one_run_shows_sampling_noise_and_no_verdict)
 {
 	const char *a = pprof_of("a", "samples", "count", "f 100, g 2");
@@ -327,6 +339,7 @@ int main(void)
 		COMPARING_TEST(waits_and_allocations_lead_to_the_programs_own_frames),
 		COMPARING_TEST(the_basis_decides_what_longer_runs_mean),
 		COMPARING_TEST(rates_and_periods),
+		COMPARING_TEST(time_on_an_unnamed_clock_goes_with_cpu_or_wall_time),
 		COMPARING_TEST(one_run_shows_sampling_noise_and_no_verdict),
 		COMPARING_TEST(the_test_follows_its_formula),
 		COMPARING_TEST(too_few_samples_never_pass_the_gate),
