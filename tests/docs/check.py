@@ -56,9 +56,9 @@ def anchors_of(page: Path) -> set[str]:
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def undocumented_flags(man_page: Path) -> Iterator[str]:
-    tool = man_page.name.removesuffix(".1.scd")
-    text = man_page.read_text() + (man_page.parent / "libperfanalysis.7.scd").read_text()
+def undocumented_flags(page: Path) -> Iterator[str]:
+    tool = page.name.removesuffix(".1.scd")
+    text = page.read_text() + (page.parent / "libperfanalysis.7.scd").read_text()
     help_text = subprocess.run([tool, "--help"], stdout=subprocess.PIPE, text=True, check=True)
     for flag in re.findall(r"^  (--[\w-]+)", help_text.stdout, re.M):
         if not re.search(rf"\*{flag}(?![\w-])", text):

@@ -67,7 +67,11 @@ char *cli_vformat(const char *format, va_list args)
 	return cli_need(vasprintf(&text, format, args) < 0 ? NULL : text);
 }
 
-typedef enum { USAGE_ERROR, ERROR, WARNING } complaint;
+typedef enum {
+	USAGE_ERROR,
+	ERROR,
+	WARNING
+} complaint;
 
 static void complain(cli *cli, complaint kind, const char *message)
 {
