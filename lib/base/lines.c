@@ -29,11 +29,11 @@ void pfai_lines_push(pfai_lines *lines, pfai_span bytes, bool last)
 	lines->push_ended = last;
 }
 
-/* No larger than the line limit, so that only a line that spans slices can pass it. */
+/* Only a line that spans slices can pass the limit, even once UTF-16 has grown by half. */
 static pfai_span first_slice(const pfai_lines *lines, pfai_span bytes)
 {
 	uint64_t limit = lines->ctx->limits[PFA_LIMIT_LINE_BYTES];
-	size_t most = limit < SLICE_BYTES ? (size_t)limit + 1 : SLICE_BYTES;
+	size_t most = limit / 2 < SLICE_BYTES ? (size_t)limit / 2 + 1 : SLICE_BYTES;
 	return (pfai_span){bytes.data, bytes.size < most ? bytes.size : most};
 }
 
