@@ -66,7 +66,13 @@ static void recording_here(void **state)
 	pfa_simpleperf_opts *opts =
 		OPTIONS(ctx, "program", standin(), "pid", "1", "duration", "59.5");
 	setenv("STANDIN", "quiet", 1);
-	sweep_all(record, opts);
+	sweep_allocations(record, opts);
+	sweep_reads(record, opts);
+	sweep_cancellation(record, opts);
+	sweep_locale(record, opts);
+	/* qemu spawns by forking itself, and its child can hang when other threads are busy. */
+	if (!getenv("PFA_TEST_EMULATED"))
+		sweep_threads(record, opts);
 	assert_no_children();
 	pfa_simpleperf_opts_free(opts);
 	pfa_ctx_free(ctx);

@@ -45,6 +45,7 @@ if meson.is_cross_build()
     )
   endforeach
   test_env.prepend('PATH', meson.current_build_dir())
+  test_env.set('PFA_TEST_EMULATED', '1')
 else
   test_env.prepend('PATH', tools_dir)
 endif
