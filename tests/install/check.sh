@@ -64,7 +64,7 @@ quietly meson setup subproject-build examples/subproject --buildtype plain --for
 quietly ninja -C subproject-build compare
 prints "a meson subproject through a git wrap" "$both_figures" subproject-build/compare "${runs[@]}"
 
-libdir=$(dirname "$(find "$work/moved" -name libperfanalysis.so)")
+libdir=$(dirname "$(find "$work/home" -name libperfanalysis.so)")
 export PKG_CONFIG_PATH=$libdir/pkgconfig
 read -ra shared < <(pkg-config --cflags --libs libperfanalysis)
 read -ra static < <(pkg-config --static --cflags --libs libperfanalysis)
