@@ -69,7 +69,8 @@ def main() -> int:
     os.environ.pop("ROCSHMEM_DEADLOCK_COLOR", None)
     checks = [(page, check) for page in PAGES for check in (stale_examples, broken_links)]
     checks += [(page, undocumented_flags) for page in sorted(ROOT.glob("docs/man/*.1.scd"))]
-    faults = [f"{page.relative_to(ROOT)}: {fault}" for page, check in checks for fault in check(page)]
+    faults = [f"{page.relative_to(ROOT)}: {fault}"
+              for page, check in checks for fault in check(page)]
     examples = sum(len(list(examples_in(page))) for page in PAGES)
     print("\n".join(faults) or f"{examples} examples print what the manual says.")
     return 1 if faults or not examples else 0

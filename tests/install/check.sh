@@ -5,7 +5,7 @@ set -euo pipefail
 
 root=$PWD
 work=$(mktemp -d)
-trap 'status=$?; [ $status = 0 ] || tail -n 40 "$work/log"; rm -rf "$work"' EXIT
+trap '[ $? = 0 ] || tail -n 40 "$work/log"; rm -rf "$work"' EXIT
 cp -r docs/examples tests/data "$work"
 cd "$work"
 unset LD_LIBRARY_PATH PKG_CONFIG_PATH
@@ -41,6 +41,7 @@ tool_finds_the_regression "an install from the dist tarball, moved afterwards" m
 
 # The README's own lines install the clone, in a home directory of their own.
 mkdir home
+# shellcheck disable=SC2016 # the backquotes are Markdown's
 readme=$(sed -n '/^## Linking/,/^## /p' clone/README.md | sed -n '/^```sh/,/^```$/{/^```/!p}')
 prints "the README's lines for linking" main.checksum env -C clone HOME="$work/home" sh -ec "$readme"
 ln -s home/.local prefix
