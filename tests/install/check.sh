@@ -90,4 +90,4 @@ prints "Python ctypes" "$difference" python3 examples/compare.py "${runs[@]}"
 prints "the A/B example" "^B, frame ms: -2.08 .*significant" ./absplit data/ab/logs/01-ordinary.log
 prints "the unified-memory example" "^passed; [1-9]" ./umcheck data/um/discrete
 prints "the simpleperf example" "^simpleperf record -" ./simpleperf data/simpleperf/configs/renderer.json
-prints "the rank example" "rank [0-9]" ./coalesce data/rank/gdb_ring
+prints "the rank example" "rank 4" ./coalesce data/rank/gdb_ring/*
